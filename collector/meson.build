@@ -1,0 +1,1 @@
+# The probe, its spool and the recorder.

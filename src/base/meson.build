@@ -1,0 +1,11 @@
+base_deps = [gio_dep, math_dep, yajl_dep]
+base_dep = declare_dependency(
+  link_with: static_library(
+    'base',
+    files('error.c', 'json.c', 'paths.c', 'progress.c', 'text.c', 'units.c'),
+    include_directories: project_includes,
+    dependencies: base_deps,
+  ),
+  include_directories: project_includes,
+  dependencies: base_deps,
+)

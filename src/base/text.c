@@ -1,0 +1,29 @@
+#include "base/text.h"
+
+char *wpl_text_for_terminal(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  GString *out = g_string_new(NULL);
+  for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {
+    gunichar character = g_utf8_get_char(at);
+    if (g_unichar_iscntrl(character))
+      g_string_append_printf(out, "\\x%02x", character);
+    else
+      g_string_append_unichar(out, character);
+  }
+  return g_string_free(out, FALSE);
+}
+
+void wpl_text_append_csv(GString *out, const char *text) {
+  gboolean quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
+  if (quoted)
+    g_string_append_c(out, '"');
+  if (text[0] != '\0' && strchr("=+-@\t\r", text[0]) != NULL)
+    g_string_append_c(out, '\'');
+  for (const char *at = text; *at != '\0'; at++) {
+    if (*at == '"')
+      g_string_append_c(out, '"');
+    g_string_append_c(out, *at);
+  }
+  if (quoted)
+    g_string_append_c(out, '"');
+}

@@ -1,0 +1,11 @@
+/* Keeps other people's text from acting as commands where it is shown. */
+#pragma once
+
+#include <glib.h>
+
+/* A valid UTF-8 copy with control characters written as \xNN, so that it cannot steer a terminal. */
+char *wpl_text_for_terminal(const char *text);
+
+/* Appends one CSV field, quoted as needed. Text that a spreadsheet would run as a formula gets a leading '.
+ */
+void wpl_text_append_csv(GString *out, const char *text);

@@ -1,0 +1,74 @@
+/* The one session writer. Rows and events may come in any order, on any one clock; finishing sorts them in
+ * bounded memory, links calls to GPU work, moves the first event to time 0 and builds the indexes.
+ *
+ * Use a writer from one thread at a time. Adding never fails on the spot: the first error is kept, and
+ * wpl_writer_check and wpl_writer_finish return it. */
+#pragma once
+
+#include "base/progress.h"
+#include "session/tables.h"
+
+#define WPL_MAX_TEXT_BYTES (1 << 20)
+#define WPL_MAX_DEPTH 4096    /* lanes in one row */
+#define WPL_MAX_LANES 1000000 /* in one session */
+
+typedef struct WplWriter WplWriter;
+
+typedef enum {
+  WPL_WRITER_DEFAULT = 0,
+  /* Past a limit, cut the text or drop the event with a warning, rather than fail. For recordings, which
+   * cannot be made again. */
+  WPL_WRITER_LENIENT = 1 << 0,
+} WplWriterFlags;
+
+/* Writes beside `path` and replaces it only when finished. Fails at once if that folder cannot be written. */
+WplWriter *wpl_writer_new(const char *path, WplWriterFlags flags, GError **error);
+gboolean wpl_writer_check(WplWriter *writer, GError **error);
+gboolean wpl_writer_finish(WplWriter *writer, const WplProgress *progress, GError **error);
+/* Leaves nothing behind unless finished. */
+void wpl_writer_free(WplWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplWriter, wpl_writer_free)
+
+/* Rows */
+
+/* Copies `row`, a struct of tables.h, and its text. Adding a row equal to an earlier one returns that one's
+ * id. This hashes the text: on a hot path, keep the id. */
+WplId wpl_writer_add(WplWriter *writer, WplTable table, const void *row);
+WplId wpl_writer_count(WplWriter *writer, WplTable table);
+/* Valid until the writer is freed. Id 0 gives a blank row. */
+const void *wpl_writer_get(WplWriter *writer, WplTable table, WplId id);
+/* Replaces a row. Adding its old contents later makes a new row. */
+void wpl_writer_set(WplWriter *writer, WplTable table, WplId id, const void *row);
+
+/* The info row, to fill in. `epoch_ns` is the wall clock at time 0 of the producer's clock; the writer moves
+ * it. Text put here must outlive the writer, or come from wpl_writer_text. */
+WplInfo *wpl_writer_info(WplWriter *writer);
+const char *wpl_writer_text(WplWriter *writer, const char *text);
+void wpl_writer_warn(WplWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void wpl_writer_set_source_text(WplWriter *writer, WplId source, GBytes *text);
+
+/* Events */
+
+typedef struct {
+  int64_t start, end;
+  int64_t value;
+  uint64_t correlation;
+  WplId label;
+  WplId owner; /* a stream for GPU work, else a thread */
+} WplRecord;
+
+/* An event that ends before it starts, and GPU work with both times zero, is dropped with a warning. A loop
+ * whose site has a line but no source takes the source of the function around it. */
+void wpl_writer_add_event(WplWriter *writer, const WplRecord *record);
+
+/* Gives `site` to the call that `thread` is in at `time`, or else to its next call. A site with no source
+ * takes the source of the function around it. */
+void wpl_writer_add_call_site(WplWriter *writer, WplId thread, int64_t time, WplId site);
+/* Gives `value` to the allocation call that has this correlation id in `process` and is under way at `time`.
+ */
+void wpl_writer_add_call_value(WplWriter *writer, WplId process, uint64_t correlation, int64_t time,
+                               int64_t value);
+
+/* A counter holds each value until the next. */
+void wpl_writer_set_counter(WplWriter *writer, WplId counter, int64_t time, int64_t value);
+void wpl_writer_change_counter(WplWriter *writer, WplId counter, int64_t time, int64_t change);

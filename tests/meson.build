@@ -1,0 +1,32 @@
+# G_TEST_SRCDIR and G_TEST_BUILDDIR are the two `tests` folders, for g_test_build_filename.
+test_env = {
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'WARPLINE_PROGRAM_DIR': meson.project_build_root(),
+  'G_DEBUG': 'gc-friendly',
+  'LC_ALL': 'C.UTF-8',
+}
+test_defaults = {'protocol': 'tap', 'env': test_env, 'depends': programs, 'timeout': 600}
+
+foreach folder : [
+  'support',
+  'base',
+  'session',
+  'code',
+  'instrument',
+  'analysis',
+  'diagnostics',
+  'formats',
+  'collector',
+  'passes',
+  'remote',
+  'cli',
+  'gui',
+  'gpu',
+  'fuzz',
+  'benchmarks',
+]
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach

@@ -1,0 +1,26 @@
+#include "support/process.h"
+
+#include "base/paths.h"
+
+#include <sys/wait.h>
+
+void wpl_outcome_clear(WplOutcome *outcome) {
+  g_clear_pointer(&outcome->out, g_free);
+  g_clear_pointer(&outcome->err, g_free);
+}
+
+WplOutcome wpl_run_in(const char *directory, const char *const *argv) {
+  g_auto(GStrv) arguments = g_strdupv((char **)argv);
+  if (g_str_equal(arguments[0], "warpline")) {
+    g_free(arguments[0]);
+    arguments[0] = wpl_path_of_program("warpline");
+  }
+  WplOutcome outcome = {0};
+  g_autoptr(GError) error = NULL;
+  int status = 0;
+  g_spawn_sync(directory, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &outcome.out, &outcome.err,
+               &status, &error);
+  g_assert_no_error(error);
+  outcome.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return outcome;
+}

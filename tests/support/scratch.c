@@ -1,0 +1,36 @@
+#include "support/scratch.h"
+
+#include <ftw.h>
+#include <glib/gstdio.h>
+
+static char *root;
+static pid_t owner;
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+  return remove(path);
+}
+
+static void remove_root(void) {
+  if (getpid() == owner)
+    nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *wpl_scratch_path(const char *name) {
+  static int count;
+  if (root == NULL) {
+    root = g_dir_make_tmp("warpline-test-XXXXXX", NULL);
+    g_assert_nonnull(root);
+    owner = getpid();
+    atexit(remove_root);
+  }
+  g_autofree char *path = g_strdup_printf("%s/%d/%s", root, ++count, name);
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
+  return g_intern_string(path);
+}
+
+const char *wpl_scratch_file(const char *name, const void *contents, gssize length) {
+  const char *path = wpl_scratch_path(name);
+  g_assert_true(g_file_set_contents_full(path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  return path;
+}

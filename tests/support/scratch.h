@@ -1,0 +1,9 @@
+/* Files that a test makes. They lie in one folder, which is removed when the test program ends. */
+#pragma once
+
+#include <glib.h>
+
+/* A path ending in `name`, inside a new empty folder. The string lasts until the program ends. */
+const char *wpl_scratch_path(const char *name);
+/* The same, with these contents written to it. `length` may be -1. */
+const char *wpl_scratch_file(const char *name, const void *contents, gssize length);
