@@ -1,0 +1,31 @@
+/* Writes a session, or a range of it, in another format. Takes time in proportion to the events in the range:
+ * call it on a worker. */
+#pragma once
+
+#include "base/progress.h"
+#include "session/cursor.h"
+
+/* Pictures are not here: the window draws them. */
+typedef enum {
+  WPL_EXPORT_HTML,
+  WPL_EXPORT_CHROME,
+  WPL_EXPORT_SQLITE,
+  WPL_EXPORT_CSV,
+  WPL_EXPORT_SESSION,
+  WPL_N_EXPORT_FORMATS,
+} WplExportFormat;
+
+const char *wpl_export_format_key(WplExportFormat format);    /* "chrome" */
+const char *wpl_export_format_title(WplExportFormat format);  /* translated: "Chrome JSON, for Perfetto" */
+const char *wpl_export_format_suffix(WplExportFormat format); /* ".json" */
+
+typedef struct {
+  WplExportFormat format;
+  WplRange range;    /* wpl_session_extent for everything */
+  WplMatch match;    /* which whole events belong to the range */
+  const char *input; /* the file that the session was opened from; may be NULL */
+} WplExport;
+
+/* Replaces `output` only when finished, and refuses if that is the input under any name. */
+gboolean wpl_export(WplSession *session, const WplExport *request, const char *output,
+                    const WplProgress *progress, GError **error);
