@@ -1,0 +1,32 @@
+/* A compiled GPU module: its functions and, if built with -lineinfo, their lines. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct WplCubin WplCubin;
+
+/* `path` lives as long as the cubin. */
+typedef struct {
+  const char *path;
+  uint32_t line, last_line;
+} WplCodeLines;
+
+/* Reads the whole line table, in O(rows log rows). Fails unless `image` is an ELF file. */
+WplCubin *wpl_cubin_new(GBytes *image, GError **error);
+void wpl_cubin_free(WplCubin *cubin);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplCubin, wpl_cubin_free)
+
+/* The linker's names of its kernels and other functions, ending in NULL. */
+const char *const *wpl_cubin_functions(WplCubin *cubin);
+
+/* The lines of a function's definition, without what was inlined into it. FALSE without line information. */
+gboolean wpl_cubin_function_lines(WplCubin *cubin, const char *symbol, WplCodeLines *lines);
+
+/* The line of the instruction `offset` bytes into a function, in O(log rows). Code inlined from the
+ * toolkit's or the system's headers counts for the line that called it, which is the one the user can change.
+ */
+gboolean wpl_cubin_line_at(WplCubin *cubin, const char *symbol, uint64_t offset, WplCodeLines *lines);
+
+/* The PTX that -lineinfo leaves in a cubin, with .loc and .file directives; NULL if there is none. */
+char *wpl_cubin_ptx(WplCubin *cubin);

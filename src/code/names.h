@@ -1,0 +1,17 @@
+/* C++ names, from the linker's form to one that fits in a row. Each takes time linear in the name. */
+#pragma once
+
+#include <glib.h>
+
+/* The full name with its parameters, as labels hold it. Anything that is not mangled comes back unchanged. */
+char *wpl_name_demangle(const char *symbol);
+
+/* For people: no return type, namespaces or parameters, and template arguments only as far as they are short
+ * or tell one instance from another.
+ *   "void at::native::elementwise_kernel<128, 2, at::native::FillFunctor<float>, …>(int, …)"
+ * becomes "elementwise_kernel<FillFunctor<float>, …>". Text that is no C++ function ("aten::add",
+ * "Memcpy HtoD", "train.py(12): step") comes back unchanged. */
+char *wpl_name_shorten(const char *name);
+
+/* The identifier alone, as it stands in the source: "elementwise_kernel". */
+char *wpl_name_identifier(const char *name);
