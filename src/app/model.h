@@ -1,0 +1,72 @@
+/* What the window shows of one session. Panes change it and observe it, and never talk to each other.
+ * Its session never changes: opening another makes a new model and new panes. Main thread only.
+ *
+ * Signals, with no arguments unless shown. Each is emitted only when the value differs:
+ *   run-changed             the shown run; the visible range follows, and the selected range is cleared
+ *   visible-range-changed
+ *   selected-range-changed
+ *   range-changed           wpl_model_get_range or wpl_model_get_match: what summary and tables follow
+ *   selection-changed       the selected event
+ *   highlight-changed
+ *   filter-changed
+ *   findings-changed
+ * and the requests:
+ *   reveal-event (const WplEvent *)  the timeline brings it into view
+ *   show-site (guint site)           the Code pane shows it */
+#pragma once
+
+#include "session/cursor.h"
+
+#define WPL_TYPE_MODEL (wpl_model_get_type())
+G_DECLARE_FINAL_TYPE(WplModel, wpl_model, WPL, MODEL, GObject)
+
+/* Finds the session's runs, so make it on a worker where the session may be large; then hand it to the main
+ * thread. It shows the last run. */
+WplModel *wpl_model_new(WplSession *session, GCancellable *cancellable);
+WplSession *wpl_model_get_session(WplModel *self);
+
+/* Runs count from 0. There is always at least one. */
+#define WPL_WHOLE_SESSION G_MAXUINT
+guint wpl_model_get_n_runs(WplModel *self);
+guint wpl_model_get_run(WplModel *self); /* or WPL_WHOLE_SESSION */
+void wpl_model_set_run(WplModel *self, guint run);
+WplRange wpl_model_get_run_range(WplModel *self); /* of the shown run, with the GPU work that it launched */
+
+/* Where the timeline is, or is on its way to. Not clamped: that is the timeline's business. */
+WplRange wpl_model_get_visible_range(WplModel *self);
+void wpl_model_set_visible_range(WplModel *self, WplRange range);
+
+/* `range` may be NULL in the getter; NULL in the setter clears it. */
+gboolean wpl_model_get_selected_range(WplModel *self, WplRange *range);
+void wpl_model_set_selected_range(WplModel *self, const WplRange *range);
+
+/* The selected range, or else the visible one. */
+WplRange wpl_model_get_range(WplModel *self);
+
+/* NULL for none. */
+const WplEvent *wpl_model_get_selection(WplModel *self);
+void wpl_model_select(WplModel *self, const WplEvent *event);
+/* Selects it and emits reveal-event. */
+void wpl_model_reveal(WplModel *self, const WplEvent *event);
+void wpl_model_show_site(WplModel *self, WplId site);
+
+/* The labels of a line's or a table row's events, which stand out in the timeline. NULL for none. The setter
+ * takes a reference. Selecting an event of another label clears it. */
+WplLabelSet *wpl_model_get_highlight(WplModel *self);
+void wpl_model_set_highlight(WplModel *self, WplLabelSet *labels);
+
+/* A member left zero lets everything pass. */
+typedef struct {
+  char *text;
+  WplKinds kinds;
+  int64_t least_duration;
+  WplLabelSet *labels; /* those whose name matches `text` */
+} WplFilter;
+
+/* Never NULL. The setter copies `text` and takes a reference to `labels`. */
+const WplFilter *wpl_model_get_filter(WplModel *self);
+void wpl_model_set_filter(WplModel *self, const WplFilter *filter);
+gboolean wpl_model_is_filtered(WplModel *self);
+
+/* The shown run's findings, or NULL while a worker is still looking. The first call starts that. */
+struct WplFindings *wpl_model_get_findings(WplModel *self);
