@@ -1,0 +1,30 @@
+/* Who called what: the events of a focus, merged by their path of names. Threads hold functions, ranges and
+ * loops, those hold CUDA calls, and a call holds the GPU work that it launched. */
+#pragma once
+
+#include "analysis/focus.h"
+
+typedef struct WplCallNode WplCallNode;
+struct WplCallNode {
+  const char *name; /* a root has its thread's name, which may be "" */
+  WplId label;      /* of `longest`; 0 for a root */
+  WplId thread;     /* 0 under the root that holds GPU work whose call is not known */
+  int64_t calls;
+  int64_t total;    /* durations; for a root, those of its children */
+  int64_t self;     /* less the scopes and calls directly inside */
+  int64_t gpu_time; /* of the GPU work in and under this node */
+  WplEvent longest; /* to select when the node is chosen; lane 0 for a root */
+  WplCallNode *parent;
+  GPtrArray *children; /* WplCallNode, largest total first; NULL for a leaf */
+};
+
+typedef struct WplCallTree WplCallTree;
+
+/* Reads every event of the focus, so use a worker. Memory grows with the nodes, not the events.
+ * NULL when cancelled. Names live as long as the tree. */
+WplCallTree *wpl_call_tree_new(WplSession *session, const WplFocus *focus, GCancellable *cancellable);
+WplCallTree *wpl_call_tree_ref(WplCallTree *tree);
+void wpl_call_tree_unref(WplCallTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplCallTree, wpl_call_tree_unref)
+
+GPtrArray *wpl_call_tree_roots(const WplCallTree *tree); /* WplCallNode, largest total first; never NULL */

@@ -1,0 +1,69 @@
+/* What changed between two sessions. Every figure is for one run, start-up left out: the median, where there
+ * are several. For the findings that were fixed or are new, see formats/report/comparison-report.h. */
+#pragma once
+
+#include "analysis/timing.h"
+#include "analysis/totals.h"
+
+#define WPL_RUNS_TO_TELL_NOISE 4 /* steady runs that each side needs */
+
+typedef enum {
+  WPL_VERDICT_UNTESTED, /* too few runs to tell a change from noise */
+  WPL_VERDICT_NOISE,
+  WPL_VERDICT_FASTER,
+  WPL_VERDICT_SLOWER,
+} WplVerdict;
+
+typedef struct {
+  WplSpread before, after;
+  WplVerdict verdict;
+} WplChange;
+
+static inline int64_t wpl_change_difference(const WplChange *change) {
+  return change->after.median - change->before.median;
+}
+
+/* A kernel, copy, CUDA call, function, loop or range. */
+typedef struct {
+  WplKind kind;
+  WplTotal before,
+      after; /* medians in `calls`, `total` and `value`; `name` is NULL where it does not occur */
+  WplChange time;
+} WplItemChange;
+
+static inline const char *wpl_item_change_name(const WplItemChange *item) {
+  return item->after.name != NULL ? item->after.name : item->before.name;
+}
+
+/* Says that an item was renamed. Either name may be full or bare (names.h). Items that differ only in their
+ * arguments or template arguments are paired unasked, where that is unambiguous. */
+typedef struct {
+  const char *before, *after;
+} WplPair;
+
+typedef struct {
+  WplRuns *runs;
+  guint run; /* compare only this run; 0 for the steady runs */
+  /* Set by wpl_comparison_new */
+  WplFocus shown; /* the last run compared: align timelines at its start */
+  guint n_runs;   /* how many were compared */
+} WplSide;
+
+typedef struct {
+  WplSide before, after;
+  double speedup; /* before ÷ after; NaN if either took no time */
+  WplChange run_time, gpu_busy, cpu_overhead;
+  WplChange idle_cpu_code; /* the GPU is idle while CPU code runs */
+  GArray *items;           /* WplItemChange, largest difference first. Kernels carry their metrics */
+} WplComparison;
+
+/* Keeps both sides' runs alive. Fails with WPL_ERROR_NOT_FOUND for a pair that names nothing, or when
+ * cancelled. Looks at no more than 100 runs a side, evenly spread: O(labels · log n) each. */
+WplComparison *wpl_comparison_new(WplSide before, WplSide after, const WplPair *pairs, guint n_pairs,
+                                  GCancellable *cancellable, GError **error);
+void wpl_comparison_free(WplComparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplComparison, wpl_comparison_free)
+
+/* Translated: "3.21× faster", "12 % slower", "No change beyond noise". */
+char *wpl_comparison_headline(const WplComparison *comparison);
+const char *wpl_verdict_key(WplVerdict verdict); /* "noise" */

@@ -1,0 +1,34 @@
+/* Tables by name: kernels, copies, CUDA calls, functions, loops, ranges. */
+#pragma once
+
+#include "analysis/focus.h"
+#include "session/sums.h"
+
+/* The whole events of one kind and name. */
+typedef struct {
+  const char *name;
+  WplKind kind;
+  WplId label; /* the one with the most time: it gives the site and the launch configuration */
+  int64_t calls;
+  int64_t total, shortest, longest;
+  int64_t value;   /* iterations of loops; bytes of copies and memsets */
+  int64_t waiting; /* CUDA calls: for the GPU */
+  gboolean folded; /* some calls were recorded only as a sum: `shortest` and `longest` use their mean */
+  const WplMetrics *metrics; /* kernels: of the measured configuration with the most time, or NULL */
+} WplTotal;
+
+static inline int64_t wpl_total_mean(const WplTotal *total) {
+  return total->calls > 0 ? total->total / total->calls : 0;
+}
+
+/* A WplTotal for each kind and name, largest total first. `kinds` of 0 is every kind.
+ * O(labels · log n), whatever the range. */
+GArray *wpl_totals_of(WplSession *session, const WplFocus *focus, WplKinds kinds, GCancellable *cancellable);
+/* The same from an array of WplTally, to make several tables from one wpl_session_tally. */
+GArray *wpl_totals_from_tallies(WplSession *session, const GArray *tallies, WplKinds kinds);
+
+/* The labels of this kind and name, to find a row's events with a cursor. O(labels). */
+WplLabelSet *wpl_labels_named(WplSession *session, WplKind kind, const char *name);
+/* A row's longest event, to select when the row is chosen. Reads the row's events. */
+gboolean wpl_total_longest_event(WplSession *session, const WplFocus *focus, const WplTotal *total,
+                                 GCancellable *cancellable, WplEvent *event);
