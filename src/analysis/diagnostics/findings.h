@@ -1,0 +1,47 @@
+/* What to fix in a run, and what that is worth. */
+#pragma once
+
+#include "analysis/focus.h"
+
+/* A finding that could save less than this share of the run is minor: hide it until asked for. */
+#define WPL_MINOR_SHARE 0.02
+
+#define WPL_NO_ESTIMATE INT64_C(-1)
+
+/* Texts are translated plain text, never NULL, and may hold names from the session: escape them. */
+typedef struct {
+  const char *id;    /* stable, for machines: "long-cpu-loop" */
+  const char *title; /* "Long CPU loop leaves the GPU idle" */
+  char *subject;     /* the loop, kernel or call; with `id`, it tells the same finding in another session */
+  char *message;     /* one sentence with the measured evidence */
+  char *details;     /* "Additional info": one or more sentences */
+  char *suggestion;
+  int64_t saving; /* the most time that fixing it could save in the focus, or WPL_NO_ESTIMATE */
+  gboolean minor;
+  WplEvent event; /* the worst of its events, to select and reveal; lane 0 if it has none */
+  WplId site;     /* the line to fix, 0 if unknown. Its WplSite.origin leads to the line it came from */
+  GArray *labels; /* WplId: its events are those with these labels that start in `range` */
+  WplRange range;
+} WplFinding;
+
+/* The findings of one focus. They never change, and may be used from any thread. */
+typedef struct WplFindings WplFindings;
+
+/* Reads the focus's events once, in memory that grows with the labels and not with the events, so use a
+ * worker. NULL when cancelled. */
+WplFindings *wpl_diagnose(WplSession *session, const WplFocus *focus, GCancellable *cancellable);
+WplFindings *wpl_findings_ref(WplFindings *findings);
+void wpl_findings_unref(WplFindings *findings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplFindings, wpl_findings_unref)
+
+/* Ranked: the major ones first, and in each group by saving, those with no estimate last. */
+guint wpl_findings_count(const WplFindings *findings);
+guint wpl_findings_count_major(const WplFindings *findings);
+const WplFinding *wpl_findings_get(const WplFindings *findings, guint index);
+
+/* The time that shares are of: the focus less its start-up. */
+int64_t wpl_findings_basis(const WplFindings *findings);
+
+/* The best major finding about an event or drawn span with this label and start, or NULL. One hash look-up:
+ * cheap enough to ask for everything drawn. `findings` may be NULL. */
+const WplFinding *wpl_findings_flagging(const WplFindings *findings, WplId label, int64_t start);

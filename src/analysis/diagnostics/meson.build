@@ -1,0 +1,1 @@
+diagnostics_dep = declare_dependency(dependencies: analysis_dep)
