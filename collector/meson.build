@@ -1,1 +1,1 @@
-# The probe, its spool and the recorder.
+subdir('recorder')

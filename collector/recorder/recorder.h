@@ -1,0 +1,41 @@
+/* Runs a program under the probe and writes its session. */
+#pragma once
+
+#include "base/progress.h"
+#include "recorder/status.h"
+
+/* Apart from `argv` and `output`, any member may be left zero. Lists end with NULL. */
+typedef struct {
+  const char *const *argv;
+  const char *output;                   /* replaced if it exists; the spool lies beside it meanwhile */
+  const char *directory;                /* to run in */
+  const char *const *environment;       /* NAME=VALUE that the user asked for; stored in the session */
+  const char *const *probe_environment; /* NAME=VALUE for the probe; not stored */
+  const char *options_text;             /* stored as WplInfo.options */
+  const char *entry;
+  int repeat;              /* launches, each of them a run; ends at the first that fails */
+  int64_t delay, duration; /* ns from the first launch, and from the end of the delay */
+  gboolean start_paused;
+  gboolean all_api;
+  gboolean call_sites;
+  gboolean light;    /* only what timing needs: no allocation sizes, code links or sources */
+  gboolean no_trace; /* for passes that only measure: CUPTI's callbacks, but no activity records */
+  gboolean quiet;    /* the program reads from and writes to /dev/null */
+  gboolean no_sources;
+  const char *const *source_dirs;
+  gboolean stoppable; /* SIGTERM acts as status.h says, and is not just passed on to the program */
+  void (*on_status)(const WplRecordStatus *status, gpointer user_data); /* on the calling thread */
+  gpointer user_data;
+} WplRecordOptions;
+
+/* Blocks until the program has ended and the session is written. Meanwhile it passes signals on to the
+ * program and reaps every child of this process, so it suits a command and not the window.
+ *
+ * `exit_status` is set even on failure: the program's, 128 + its signal, 127 or 126 if it could not be
+ * started, or 0 if that was not tried. A program that fails is no error. If the session cannot be written,
+ * the spool is kept and the error says how to recover it. `progress` covers the writing. */
+gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const WplProgress *progress,
+                    GError **error);
+
+/* Writes the session of a spool that a recorder left behind, then removes the spool. */
+gboolean wpl_recover(const char *spool, const char *output, const WplProgress *progress, GError **error);

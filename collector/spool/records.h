@@ -1,0 +1,170 @@
+/* The records of a spool. Each begins with a WplSpoolRecord, and its size is a multiple of 8. */
+#pragma once
+
+#include <stdint.h>
+
+#define WPL_SPOOL_MAX_RECORD 2040
+
+typedef struct {
+  _Alignas(8) uint8_t type;
+  uint8_t words;  /* the size, in units of 8 bytes */
+  uint16_t small; /* the type says what these two mean */
+  uint32_t id;
+} WplSpoolRecord;
+
+/* Each decoder owns a family of 16 types. The first 8 of a family are counted as events in the progress
+ * display; the rest are ends, names and the like. */
+typedef enum {
+  WPL_FAMILY_PROCESS = 0x00,
+  WPL_FAMILY_NVTX = 0x10,
+  WPL_FAMILY_CUDA = 0x20,
+  WPL_FAMILY_SCOPES = 0x30,
+  WPL_FAMILY_CALL_SITES = 0x40,
+  WPL_FAMILY_METRICS = 0x50,
+} WplSpoolFamily;
+
+#define WPL_FAMILY_OF(type) ((type)&0xf0)
+#define WPL_FAMILY_NOTES 8
+
+typedef enum {
+  WPL_RECORD_THREAD = WPL_FAMILY_PROCESS + WPL_FAMILY_NOTES, /* id: the tid of the records that follow */
+  WPL_RECORD_THREAD_END,                                     /* WplSpoolMoment */
+  WPL_RECORD_THREAD_NAME,                                    /* WplSpoolName; small: chosen by the program */
+  WPL_RECORD_PROBLEM,                                        /* WplSpoolProblem */
+  WPL_RECORD_OWN_WORK,                                       /* WplSpoolInterval; id: its name */
+  WPL_RECORD_RUN_BEGIN,                                      /* WplSpoolMoment; id: its name */
+  WPL_RECORD_RUN_END,                                        /* WplSpoolMoment */
+
+  WPL_RECORD_PUSH = WPL_FAMILY_NVTX, /* all WplSpoolNvtx; id: the message; small: the depth */
+  WPL_RECORD_RANGE_START,
+  WPL_RECORD_MARK,
+  WPL_RECORD_POP = WPL_FAMILY_NVTX + WPL_FAMILY_NOTES,
+  WPL_RECORD_RANGE_END,
+
+  WPL_RECORD_CALL = WPL_FAMILY_CUDA,
+  WPL_RECORD_KERNEL,
+  WPL_RECORD_COPY,
+  WPL_RECORD_MEMSET, /* WplSpoolCopy */
+  WPL_RECORD_OVERHEAD,
+  WPL_RECORD_DEVICE = WPL_FAMILY_CUDA + WPL_FAMILY_NOTES,
+  WPL_RECORD_MEMORY,
+  WPL_RECORD_STREAM_NAME, /* WplSpoolName */
+} WplSpoolType;
+
+typedef struct {
+  WplSpoolRecord head;
+  int64_t time;
+} WplSpoolMoment;
+
+typedef struct {
+  WplSpoolRecord head;
+  int64_t start, end;
+} WplSpoolInterval;
+
+typedef struct {
+  WplSpoolRecord head; /* id: the name */
+  uint64_t subject;
+} WplSpoolName;
+
+typedef enum {
+  WPL_PROBLEM_OTHER, /* `detail` says it all */
+  WPL_PROBLEM_BUILT_WITHOUT_CUDA,
+  WPL_PROBLEM_NO_CUPTI,
+  WPL_PROBLEM_OLD_CUPTI,
+  WPL_PROBLEM_CUPTI_CALL,     /* id: the function; `detail` and `code`: its result */
+  WPL_PROBLEM_CUPTI_TAKEN,    /* another client was there first */
+  WPL_PROBLEM_BUFFERS_STOLEN, /* another client came later */
+  WPL_PROBLEM_CUPTI_DROPPED,
+  WPL_PROBLEM_FLUSH_STUCK,
+} WplProblem;
+
+typedef struct {
+  WplSpoolRecord head; /* small: WplProblem */
+  uint32_t detail;     /* a text */
+  int32_t code;
+} WplSpoolProblem;
+
+/* Members at the end that are zero may be left off. */
+typedef struct {
+  WplSpoolRecord head;
+  int64_t time;
+  uint64_t domain; /* its name */
+  uint64_t range;  /* pairs a start with its end */
+} WplSpoolNvtx;
+
+typedef struct {
+  WplSpoolRecord head; /* id: the function's name */
+  int64_t start, end;
+  uint32_t tid, correlation;
+} WplSpoolCall;
+
+typedef enum {
+  WPL_WORK_GRAPH_NODE = 1 << 0,
+  WPL_WORK_ASYNC = 1 << 1,
+  WPL_WORK_MIGRATION = 1 << 2, /* of managed memory, by the driver */
+} WplSpoolWorkFlags;
+
+typedef struct {
+  int64_t start, end;
+  uint32_t device, stream;
+  uint32_t correlation;
+  uint32_t flags; /* WplSpoolWorkFlags */
+} WplSpoolWork;
+
+/* A definition: what the launches of one kernel in one configuration share. */
+typedef struct {
+  uint32_t symbol; /* its mangled name */
+  uint32_t device, flags;
+  uint32_t grid[3], block[3];
+  uint32_t registers, static_shared_bytes, dynamic_shared_bytes, local_bytes;
+} WplSpoolLaunch;
+
+typedef struct {
+  WplSpoolRecord head; /* id: a WplSpoolLaunch */
+  WplSpoolWork work;
+} WplSpoolKernel;
+
+typedef struct {
+  WplSpoolRecord head;
+  WplSpoolWork work;
+  int64_t bytes;
+  uint32_t direction; /* these three are CUPTI's numbers */
+  uint16_t from_memory, to_memory;
+} WplSpoolCopy;
+
+typedef enum {
+  WPL_OVERHEAD_PROFILER,
+  WPL_OVERHEAD_FLUSH,
+  WPL_OVERHEAD_INSTRUMENTATION,
+  WPL_OVERHEAD_BUFFER,
+  WPL_OVERHEAD_JIT,
+  WPL_OVERHEAD_MODULE_LOADING,
+  WPL_OVERHEAD_FUNCTION_LOADING,
+  WPL_OVERHEAD_INITIALIZATION,
+  WPL_OVERHEAD_CONTEXT,
+  WPL_N_OVERHEADS,
+} WplSpoolOverheadKind;
+
+typedef struct {
+  WplSpoolRecord head; /* small: WplSpoolOverheadKind; id: the tid */
+  int64_t start, end;
+} WplSpoolOverhead;
+
+typedef struct {
+  WplSpoolRecord head; /* id: its name */
+  uint8_t uuid[16];
+  int64_t memory_bytes, memory_bytes_per_s;
+  uint32_t device; /* as this process numbers it */
+  uint32_t compute_major, compute_minor;
+  uint32_t multiprocessors, max_threads_per_multiprocessor, max_blocks_per_multiprocessor;
+  uint32_t registers_per_multiprocessor, shared_bytes_per_multiprocessor;
+  uint32_t copy_engines;
+} WplSpoolDevice;
+
+typedef struct {
+  WplSpoolRecord head; /* small: CUPTI's memory kind */
+  int64_t time;
+  int64_t bytes; /* negative when freed */
+  uint64_t address;
+  uint32_t device, correlation;
+} WplSpoolMemory;
