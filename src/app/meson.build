@@ -4,7 +4,7 @@ endif
 
 gnome = import('gnome')
 
-app_sources = files('job.c')
+app_sources = files('job.c', 'model.c')
 
 foreach part : [['timeline', 'timeline_sources'], ['find', 'find_sources'], ['code', 'code_pane_sources']]
   if fs.exists(part[0] / 'meson.build')

@@ -5,7 +5,7 @@
  *   run-changed             the shown run; the visible range follows, and the selected range is cleared
  *   visible-range-changed
  *   selected-range-changed
- *   range-changed           wpl_model_get_range or wpl_model_get_match: what summary and tables follow
+ *   range-changed           wpl_model_get_focus: what summary and tables follow
  *   selection-changed       the selected event
  *   highlight-changed
  *   filter-changed
@@ -15,22 +15,23 @@
  *   show-site (guint site)           the Code pane shows it */
 #pragma once
 
-#include "session/cursor.h"
+#include "analysis/diagnostics/findings.h"
+#include "analysis/runs.h"
 
 #define WPL_TYPE_MODEL (wpl_model_get_type())
 G_DECLARE_FINAL_TYPE(WplModel, wpl_model, WPL, MODEL, GObject)
 
 /* Finds the session's runs, so make it on a worker where the session may be large; then hand it to the main
- * thread. It shows the last run. */
+ * thread. It shows the last run. NULL when cancelled. */
 WplModel *wpl_model_new(WplSession *session, GCancellable *cancellable);
 WplSession *wpl_model_get_session(WplModel *self);
 
-/* Runs count from 0. There is always at least one. */
-#define WPL_WHOLE_SESSION G_MAXUINT
-guint wpl_model_get_n_runs(WplModel *self);
-guint wpl_model_get_run(WplModel *self); /* or WPL_WHOLE_SESSION */
+#define WPL_WHOLE_SESSION 0
+WplRuns *wpl_model_get_runs(WplModel *self);
+guint wpl_model_get_run(WplModel *self); /* from 1, or WPL_WHOLE_SESSION */
 void wpl_model_set_run(WplModel *self, guint run);
-WplRange wpl_model_get_run_range(WplModel *self); /* of the shown run, with the GPU work that it launched */
+const WplFocus *wpl_model_get_run_focus(WplModel *self);
+WplRange wpl_model_get_run_range(WplModel *self); /* with the GPU work that it launched */
 
 /* Where the timeline is, or is on its way to. Not clamped: that is the timeline's business. */
 WplRange wpl_model_get_visible_range(WplModel *self);
@@ -40,7 +41,8 @@ void wpl_model_set_visible_range(WplModel *self, WplRange range);
 gboolean wpl_model_get_selected_range(WplModel *self, WplRange *range);
 void wpl_model_set_selected_range(WplModel *self, const WplRange *range);
 
-/* The selected range, or else the visible one. */
+/* The selected range, or else the visible one. While that is exactly the shown run's, it is that run. */
+const WplFocus *wpl_model_get_focus(WplModel *self);
 WplRange wpl_model_get_range(WplModel *self);
 
 /* NULL for none. */
@@ -69,4 +71,4 @@ void wpl_model_set_filter(WplModel *self, const WplFilter *filter);
 gboolean wpl_model_is_filtered(WplModel *self);
 
 /* The shown run's findings, or NULL while a worker is still looking. The first call starts that. */
-struct WplFindings *wpl_model_get_findings(WplModel *self);
+WplFindings *wpl_model_get_findings(WplModel *self);

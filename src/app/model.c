@@ -1,0 +1,255 @@
+#include "app/model.h"
+
+#include "app/job.h"
+
+struct _WplModel {
+  GObject parent_instance;
+  WplSession *session;
+  WplRuns *runs;
+  guint run;
+  WplFocus run_focus, focus;
+  WplRange visible, selected;
+  gboolean has_selected_range;
+  WplEvent selection;
+  WplLabelSet *highlight;
+  WplFilter filter;
+  WplFindings *findings;
+  WplJob diagnosing;
+};
+
+G_DEFINE_FINAL_TYPE(WplModel, wpl_model, G_TYPE_OBJECT)
+
+static gboolean same_range(WplRange a, WplRange b) {
+  return a.start == b.start && a.end == b.end;
+}
+
+static void emit(WplModel *self, const char *signal) {
+  g_signal_emit_by_name(self, signal);
+}
+
+/* Brings the focus up to date first, so that every handler sees a consistent model. */
+static void emit_with_focus(WplModel *self, const char *const *signals) {
+  WplFocus focus = wpl_focus_of_range(self->has_selected_range ? self->selected : self->visible);
+  if (!self->has_selected_range && same_range(self->visible, self->run_focus.range))
+    focus = self->run_focus;
+  gboolean moved = !wpl_focus_equal(&focus, &self->focus);
+  self->focus = focus;
+  for (; *signals != NULL; signals++)
+    if (**signals != '\0')
+      emit(self, *signals);
+  if (moved)
+    emit(self, "range-changed");
+}
+
+WplModel *wpl_model_new(WplSession *session, GCancellable *cancellable) {
+  WplRuns *runs = wpl_runs_new(session, NULL, cancellable, NULL);
+  if (runs == NULL)
+    return NULL;
+  WplModel *self = g_object_new(WPL_TYPE_MODEL, NULL);
+  self->session = wpl_session_ref(session);
+  self->runs = runs;
+  self->run = wpl_runs_count(runs);
+  self->focus = self->run_focus = wpl_runs_last(runs);
+  self->visible = self->focus.range;
+  return self;
+}
+
+WplSession *wpl_model_get_session(WplModel *self) {
+  return self->session;
+}
+
+WplRuns *wpl_model_get_runs(WplModel *self) {
+  return self->runs;
+}
+
+guint wpl_model_get_run(WplModel *self) {
+  return self->run;
+}
+
+void wpl_model_set_run(WplModel *self, guint run) {
+  g_return_if_fail(run <= wpl_runs_count(self->runs));
+  if (run == self->run) {
+    wpl_model_set_selected_range(self, NULL);
+    wpl_model_set_visible_range(self, self->run_focus.range);
+    return;
+  }
+  self->run = run;
+  self->run_focus =
+      run == WPL_WHOLE_SESSION ? wpl_focus_of_session(self->session) : wpl_runs_focus(self->runs, run);
+  gboolean moved = !same_range(self->visible, self->run_focus.range);
+  gboolean had_selected_range = self->has_selected_range;
+  self->visible = self->run_focus.range;
+  self->has_selected_range = FALSE;
+  wpl_job_cancel(&self->diagnosing);
+  g_clear_pointer(&self->findings, wpl_findings_unref);
+  emit_with_focus(self, (const char *const[]){"run-changed", moved ? "visible-range-changed" : "",
+                                              had_selected_range ? "selected-range-changed" : "",
+                                              "findings-changed", NULL});
+}
+
+const WplFocus *wpl_model_get_run_focus(WplModel *self) {
+  return &self->run_focus;
+}
+
+WplRange wpl_model_get_run_range(WplModel *self) {
+  return self->run_focus.range;
+}
+
+WplRange wpl_model_get_visible_range(WplModel *self) {
+  return self->visible;
+}
+
+void wpl_model_set_visible_range(WplModel *self, WplRange range) {
+  if (same_range(range, self->visible))
+    return;
+  self->visible = range;
+  emit_with_focus(self, (const char *const[]){"visible-range-changed", NULL});
+}
+
+gboolean wpl_model_get_selected_range(WplModel *self, WplRange *range) {
+  if (self->has_selected_range && range != NULL)
+    *range = self->selected;
+  return self->has_selected_range;
+}
+
+void wpl_model_set_selected_range(WplModel *self, const WplRange *range) {
+  if (range == NULL ? !self->has_selected_range
+                    : self->has_selected_range && same_range(*range, self->selected))
+    return;
+  self->has_selected_range = range != NULL;
+  if (range != NULL)
+    self->selected = *range;
+  emit_with_focus(self, (const char *const[]){"selected-range-changed", NULL});
+}
+
+const WplFocus *wpl_model_get_focus(WplModel *self) {
+  return &self->focus;
+}
+
+WplRange wpl_model_get_range(WplModel *self) {
+  return self->focus.range;
+}
+
+const WplEvent *wpl_model_get_selection(WplModel *self) {
+  return self->selection.lane != 0 ? &self->selection : NULL;
+}
+
+void wpl_model_select(WplModel *self, const WplEvent *event) {
+  WplEvent chosen = event != NULL ? *event : (WplEvent){0};
+  if (wpl_event_is_same(&chosen, &self->selection))
+    return;
+  self->selection = chosen;
+  if (self->highlight != NULL && (chosen.lane == 0 || !wpl_label_set_has(self->highlight, chosen.label)))
+    wpl_model_set_highlight(self, NULL);
+  emit(self, "selection-changed");
+}
+
+void wpl_model_reveal(WplModel *self, const WplEvent *event) {
+  WplEvent chosen = *event; /* a handler may free what it points into */
+  wpl_model_select(self, &chosen);
+  g_signal_emit_by_name(self, "reveal-event", &chosen);
+}
+
+void wpl_model_show_site(WplModel *self, WplId site) {
+  g_signal_emit_by_name(self, "show-site", site);
+}
+
+WplLabelSet *wpl_model_get_highlight(WplModel *self) {
+  return self->highlight;
+}
+
+void wpl_model_set_highlight(WplModel *self, WplLabelSet *labels) {
+  if (labels == self->highlight)
+    return;
+  g_clear_pointer(&self->highlight, wpl_label_set_unref);
+  self->highlight = labels != NULL ? wpl_label_set_ref(labels) : NULL;
+  emit(self, "highlight-changed");
+}
+
+static void clear_filter(WplFilter *filter) {
+  g_clear_pointer(&filter->text, g_free);
+  g_clear_pointer(&filter->labels, wpl_label_set_unref);
+}
+
+const WplFilter *wpl_model_get_filter(WplModel *self) {
+  return &self->filter;
+}
+
+void wpl_model_set_filter(WplModel *self, const WplFilter *filter) {
+  WplFilter *own = &self->filter;
+  if (g_strcmp0(filter->text, own->text) == 0 && filter->kinds == own->kinds &&
+      filter->least_duration == own->least_duration && filter->labels == own->labels)
+    return;
+  WplFilter copy = *filter;
+  copy.text = g_strdup(filter->text);
+  copy.labels = filter->labels != NULL ? wpl_label_set_ref(filter->labels) : NULL;
+  clear_filter(own);
+  *own = copy;
+  emit(self, "filter-changed");
+}
+
+gboolean wpl_model_is_filtered(WplModel *self) {
+  return self->filter.kinds != 0 || self->filter.least_duration > 0 || self->filter.labels != NULL;
+}
+
+typedef struct {
+  WplSession *session;
+  WplFocus focus;
+  WplFindings *findings;
+} Diagnosis;
+
+static void diagnose(gpointer data, const WplProgress *progress) {
+  Diagnosis *diagnosis = data;
+  diagnosis->findings = wpl_diagnose(diagnosis->session, &diagnosis->focus, progress->cancellable);
+}
+
+static void take_findings(gpointer owner, gpointer data) {
+  WplModel *self = owner;
+  Diagnosis *diagnosis = data;
+  self->findings = g_steal_pointer(&diagnosis->findings);
+  emit(self, "findings-changed");
+}
+
+static void diagnosis_free(gpointer data) {
+  Diagnosis *diagnosis = data;
+  g_clear_pointer(&diagnosis->findings, wpl_findings_unref);
+  wpl_session_unref(diagnosis->session);
+  g_free(diagnosis);
+}
+
+WplFindings *wpl_model_get_findings(WplModel *self) {
+  static const WplJobKind kind = {diagnose, take_findings, diagnosis_free};
+  if (self->findings == NULL && !wpl_job_is_busy(&self->diagnosing)) {
+    Diagnosis diagnosis = {wpl_session_ref(self->session), self->run_focus};
+    wpl_job_start(&self->diagnosing, &kind, self, g_memdup2(&diagnosis, sizeof diagnosis));
+  }
+  return self->findings;
+}
+
+static void wpl_model_finalize(GObject *object) {
+  WplModel *self = WPL_MODEL(object);
+  wpl_job_cancel(&self->diagnosing);
+  clear_filter(&self->filter);
+  g_clear_pointer(&self->findings, wpl_findings_unref);
+  g_clear_pointer(&self->highlight, wpl_label_set_unref);
+  g_clear_pointer(&self->runs, wpl_runs_unref);
+  g_clear_pointer(&self->session, wpl_session_unref);
+  G_OBJECT_CLASS(wpl_model_parent_class)->finalize(object);
+}
+
+static void wpl_model_class_init(WplModelClass *class) {
+  G_OBJECT_CLASS(class)->finalize = wpl_model_finalize;
+
+  static const char *const changes[] = {
+      "run-changed",       "visible-range-changed", "selected-range-changed", "range-changed",
+      "selection-changed", "highlight-changed",     "filter-changed",         "findings-changed",
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
+    g_signal_new(changes[i], WPL_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("reveal-event", WPL_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_POINTER);
+  g_signal_new("show-site", WPL_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_UINT);
+}
+
+static void wpl_model_init(WplModel *self) {}

@@ -1,0 +1,19 @@
+if not have_gui
+  subdir_done()
+endif
+
+harness_deps = [app_dep, support_dep, dependency('x11')]
+gui_harness_dep = declare_dependency(
+  link_with: static_library(
+    'harness',
+    files('harness.c', 'harness-find.c', 'harness-input.c'),
+    dependencies: [app_deps, support_dep],
+  ),
+  dependencies: harness_deps,
+)
+
+foreach folder : ['timeline', 'code']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
