@@ -116,6 +116,8 @@ if is_variable('app_main_dep')
   programs += warpline_gui
 endif
 
+subdir('data/examples')
+
 if get_option('tests')
   subdir('tests')
 endif

@@ -7,8 +7,12 @@
 
 // Makes a run of its own lifetime, with the NVTX marks that GPU Coder puts around an entry point.
 struct Run {
-  Run() { nvtxMarkA("#entryPointStart#"); }
-  ~Run() { nvtxMarkA("#entryPointEnd#"); }
+  Run() {
+    nvtxMarkA("#entryPointStart#");
+  }
+  ~Run() {
+    nvtxMarkA("#entryPointEnd#");
+  }
 };
 
 // Says what went wrong, if any CUDA call so far has failed.

@@ -19,7 +19,8 @@ static bool is_right(const Real *window, Real average, Real variance) {
     sum += window[k];
   for (int k = 0; k < WIDTH; k++)
     squares += std::pow(window[k] - sum / WIDTH, 2);
-  return std::abs(average - sum / WIDTH) < TOLERANCE && std::abs(variance - squares / (WIDTH - 1)) < TOLERANCE;
+  return std::abs(average - sum / WIDTH) < TOLERANCE &&
+         std::abs(variance - squares / (WIDTH - 1)) < TOLERANCE;
 }
 
 int main() {

@@ -6,13 +6,13 @@
 
 constexpr int THREADS = 256;
 
-__global__ void window_statistics(const double *signal, double *average, double *variance) {
+__global__ void window_statistics(const double *signal, int width, double *average, double *variance) {
   // 'window_loop:9' for first = 1:count
   int first = blockIdx.x * blockDim.x + threadIdx.x;
   // 'window_loop:10' middle = 0;
   double middle = 0, squares = 0;
   // 'window_loop:12' for k = 1:width
-  for (int k = 1; k <= WIDTH; k++) {
+  for (int k = 1; k <= width; k++) {
     // 'window_loop:13' sample = signal(first + k - 1);
     double sample = signal[first + k - 1];
     // 'window_loop:14' step = sample - middle;
@@ -25,10 +25,10 @@ __global__ void window_statistics(const double *signal, double *average, double 
   // 'window_loop:18' average(first) = middle;
   average[first] = middle;
   // 'window_loop:19' variance(first) = squares / (width - 1);
-  variance[first] = squares / (WIDTH - 1);
+  variance[first] = squares / (width - 1);
 }
 
 void sliding_window(const double *signal, double *average, double *variance) {
   // 'window_loop:9' for first = 1:count
-  window_statistics<<<WINDOWS / THREADS, THREADS>>>(signal, average, variance);
+  window_statistics<<<WINDOWS / THREADS, THREADS>>>(signal, WIDTH, average, variance);
 }

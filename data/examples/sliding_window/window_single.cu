@@ -6,13 +6,13 @@
 
 constexpr int THREADS = 256;
 
-__global__ void window_statistics(const float *signal, float *average, float *variance) {
+__global__ void window_statistics(const float *signal, int width, float *average, float *variance) {
   // 'window_single:9' for first = 1:count
   int first = blockIdx.x * blockDim.x + threadIdx.x;
   // 'window_single:10' middle = single(0);
   float middle = 0, squares = 0;
   // 'window_single:12' for k = 1:width
-  for (int k = 1; k <= WIDTH; k++) {
+  for (int k = 1; k <= width; k++) {
     // 'window_single:13' sample = signal(first + k - 1);
     float sample = signal[first + k - 1];
     // 'window_single:14' step = sample - middle;
@@ -25,10 +25,10 @@ __global__ void window_statistics(const float *signal, float *average, float *va
   // 'window_single:18' average(first) = middle;
   average[first] = middle;
   // 'window_single:19' variance(first) = squares / (width - 1);
-  variance[first] = squares / (WIDTH - 1);
+  variance[first] = squares / (width - 1);
 }
 
 void sliding_window(const float *signal, float *average, float *variance) {
   // 'window_single:9' for first = 1:count
-  window_statistics<<<WINDOWS / THREADS, THREADS>>>(signal, average, variance);
+  window_statistics<<<WINDOWS / THREADS, THREADS>>>(signal, WIDTH, average, variance);
 }
