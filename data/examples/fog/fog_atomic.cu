@@ -10,12 +10,13 @@ constexpr int THREADS = 256, BLOCKS = PIXELS / THREADS;
 static_assert(PIXELS % THREADS == 0, "the kernels have one thread for each pixel");
 
 // Allocated by the first call, and kept for the next.
-static struct Buffers {
+struct Buffers {
   uint8_t rgb[3 * PIXELS], restored[3 * PIXELS];
   uint8_t dark[PIXELS], veil[2][PIXELS], gray[PIXELS];
   uint8_t table[LEVELS];
   unsigned count[LEVELS];
-} *gpu;
+};
+static Buffers *gpu;
 
 __global__ void dark_channel(const uint8_t *rgb, uint8_t *dark) {
   int p = blockIdx.x * blockDim.x + threadIdx.x;
