@@ -35,8 +35,8 @@ static inline const char *wpl_item_change_name(const WplItemChange *item) {
   return item->after.name != NULL ? item->after.name : item->before.name;
 }
 
-/* Says that an item was renamed. Either name may be full or bare (names.h). Items that differ only in their
- * arguments or template arguments are paired unasked, where that is unambiguous. */
+/* Says that an item was renamed. Either name may be the full one or the identifier alone. Items that differ
+ * only in their arguments or template arguments are paired unasked, where that is unambiguous. */
 typedef struct {
   const char *before, *after;
 } WplPair;

@@ -1,0 +1,133 @@
+#include "analysis/call-tree.h"
+
+#include "analysis/tally.h"
+#include "analysis/walk.h"
+
+#include <glib/gi18n.h>
+
+struct WplCallTree {
+  WplSession *session;
+  GPtrArray *nodes; /* owns them; a parent comes before its children */
+  GPtrArray *roots;
+};
+
+typedef struct {
+  WplCallNode node;
+  WplKind kind;
+} Node;
+
+typedef struct {
+  WplCallTree *tree;
+  GHashTable *index; /* of Node, by parent, thread, kind and name */
+} Builder;
+
+static guint hash_node(gconstpointer data) {
+  const Node *key = data;
+  return (g_direct_hash(key->node.parent) * 31 + g_direct_hash(key->node.name)) * 31 + key->node.thread;
+}
+
+static gboolean nodes_are_equal(gconstpointer left, gconstpointer right) {
+  const Node *a = left, *b = right;
+  return a->node.parent == b->node.parent && a->node.name == b->node.name &&
+         a->node.thread == b->node.thread && a->kind == b->kind;
+}
+
+static WplCallNode *find_or_add(Builder *builder, WplCallNode *parent, WplId thread, WplKind kind,
+                                const char *name) {
+  Node key = {{.name = name, .thread = thread, .parent = parent}, kind};
+  Node *found = g_hash_table_lookup(builder->index, &key);
+  if (found != NULL)
+    return &found->node;
+  found = g_memdup2(&key, sizeof key);
+  g_hash_table_add(builder->index, found);
+  g_ptr_array_add(builder->tree->nodes, found);
+  if (parent != NULL && parent->children == NULL)
+    parent->children = g_ptr_array_new();
+  g_ptr_array_add(parent != NULL ? parent->children : builder->tree->roots, found);
+  return &found->node;
+}
+
+static WplCallNode *add_event(Builder *builder, WplCallNode *parent, const WplEvent *event) {
+  const WplLabel *label = wpl_session_label(builder->tree->session, event->label);
+  WplCallNode *node = find_or_add(builder, parent, parent->thread, label->kind, label->name);
+  int64_t duration = wpl_event_duration(event);
+  if (node->label == 0 || duration > wpl_event_duration(&node->longest)) {
+    node->longest = *event;
+    node->label = event->label;
+  }
+  wpl_add_to(&node->calls, wpl_calls_of(label, 1, event->value));
+  wpl_add_to(&node->total, duration);
+  wpl_add_to(&node->self, duration);
+  if (parent->parent == NULL)
+    wpl_add_to(&parent->total, duration);
+  return node;
+}
+
+static gpointer visit_cpu(const WplEvent *event, gpointer outer, int64_t fresh, gpointer user_data) {
+  Builder *builder = user_data;
+  WplCallNode *parent = outer;
+  if (parent != NULL) {
+    wpl_add_to(&parent->self, -fresh);
+  } else {
+    WplSession *session = builder->tree->session;
+    WplId thread = wpl_session_lane(session, event->lane)->owner;
+    parent = find_or_add(builder, NULL, thread, 0, wpl_session_thread(session, thread)->name);
+  }
+  return add_event(builder, parent, event);
+}
+
+static void visit_gpu(const WplEvent *work, gpointer call, gpointer user_data) {
+  WplCallNode *parent = call != NULL ? call : find_or_add(user_data, NULL, 0, 0, _("Other GPU work"));
+  wpl_add_to(&add_event(user_data, parent, work)->gpu_time, wpl_event_duration(work));
+}
+
+static int by_total(gconstpointer left, gconstpointer right) {
+  const WplCallNode *a = *(WplCallNode *const *)left, *b = *(WplCallNode *const *)right;
+  return wpl_larger_first(a->total, b->total);
+}
+
+static void free_node(gpointer data) {
+  WplCallNode *node = data;
+  g_clear_pointer(&node->children, g_ptr_array_unref);
+  g_free(node);
+}
+
+WplCallTree *wpl_call_tree_new(WplSession *session, const WplFocus *focus, GCancellable *cancellable) {
+  g_autoptr(WplCallTree) tree = g_atomic_rc_box_new(WplCallTree);
+  *tree =
+      (WplCallTree){wpl_session_ref(session), g_ptr_array_new_with_free_func(free_node), g_ptr_array_new()};
+  g_autoptr(GHashTable) index = g_hash_table_new(hash_node, nodes_are_equal);
+  Builder builder = {tree, index};
+  wpl_walk(session, wpl_focus_query(focus, 0), &(WplVisitor){visit_cpu, visit_gpu, &builder}, cancellable);
+  if (g_cancellable_is_cancelled(cancellable))
+    return NULL;
+
+  for (guint i = tree->nodes->len; i-- > 0;) {
+    WplCallNode *node = tree->nodes->pdata[i];
+    if (node->parent != NULL)
+      wpl_add_to(&node->parent->gpu_time, node->gpu_time);
+    if (node->children != NULL)
+      g_ptr_array_sort(node->children, by_total);
+  }
+  g_ptr_array_sort(tree->roots, by_total);
+  return g_steal_pointer(&tree);
+}
+
+WplCallTree *wpl_call_tree_ref(WplCallTree *tree) {
+  return g_atomic_rc_box_acquire(tree);
+}
+
+static void clear_tree(gpointer data) {
+  WplCallTree *tree = data;
+  g_ptr_array_unref(tree->roots);
+  g_ptr_array_unref(tree->nodes);
+  wpl_session_unref(tree->session);
+}
+
+void wpl_call_tree_unref(WplCallTree *tree) {
+  g_atomic_rc_box_release_full(tree, clear_tree);
+}
+
+GPtrArray *wpl_call_tree_roots(const WplCallTree *tree) {
+  return tree->roots;
+}

@@ -1,0 +1,178 @@
+#include "config.h"
+
+#include "analysis/kernel.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#if WPL_HAVE_CUDA
+#include <cuda_occupancy.h>
+#endif
+
+const WplMetrics *wpl_kernel_metrics(WplSession *session, WplId label_id) {
+  const WplLabel *label = wpl_session_label(session, label_id);
+  if (label->kind != WPL_KIND_KERNEL)
+    return NULL;
+  const WplMetrics *of_any_launch = NULL;
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_METRICS); id++) {
+    const WplMetrics *metrics = wpl_session_metrics(session, id);
+    if (metrics->kernel != label->name)
+      continue;
+    if (metrics->launch == label->launch)
+      return metrics;
+    if (metrics->launch == 0)
+      of_any_launch = metrics;
+  }
+  return of_any_launch;
+}
+
+#define FIELD(member, title)                                                                                 \
+  { #member, title, offsetof(WplMetrics, member) }
+const WplMetricField wpl_metric_fields[] = {
+    FIELD(compute_pct, N_("Compute throughput")),   FIELD(memory_pct, N_("Memory throughput")),
+    FIELD(dram_pct, N_("DRAM throughput")),         FIELD(fp64_pct, N_("FP64 throughput")),
+    FIELD(fp32_pct, N_("FP32 throughput")),         FIELD(tensor_pct, N_("Tensor throughput")),
+    FIELD(occupancy_pct, N_("Achieved occupancy")), FIELD(l1_hit_pct, N_("L1 hit rate")),
+    FIELD(l2_hit_pct, N_("L2 hit rate")),
+};
+
+double wpl_metric_value(const WplMetrics *metrics, const WplMetricField *field) {
+  if (metrics == NULL)
+    return NAN;
+  /* A ratio of counters from different replay passes can come out a little above 100. */
+  double value = *(const double *)((const char *)metrics + field->offset);
+  return CLAMP(value, 0, 100);
+}
+
+#if WPL_HAVE_CUDA
+
+#define WARP_SIZE 32
+#define MAX_BLOCK_THREADS 1024
+#define MAX_BLOCK_REGISTERS 65536
+#define RESERVED_SHARED_BYTES 1024 /* by the driver, in each block, from compute capability 8 on */
+
+/* The toolkit's calculator works in int and trusts its input. */
+static gboolean is_plausible(const WplDevice *device, const WplLaunch *launch) {
+  const uint32_t sizes[] = {
+      device->compute_major,
+      device->compute_minor,
+      device->max_threads_per_multiprocessor,
+      device->registers_per_multiprocessor,
+      device->shared_bytes_per_multiprocessor,
+      launch->static_shared_bytes,
+      launch->dynamic_shared_bytes,
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+    if (sizes[i] > 1 << 24)
+      return FALSE;
+  double threads = (double)launch->block_x * launch->block_y * launch->block_z;
+  return threads >= 1 && threads <= MAX_BLOCK_THREADS && launch->registers >= 1 && launch->registers <= 256 &&
+         device->max_threads_per_multiprocessor >= WARP_SIZE &&
+         device->shared_bytes_per_multiprocessor > RESERVED_SHARED_BYTES;
+}
+
+static WplLimiter limiter_of(const cudaOccResult *result, double theoretical) {
+  if (theoretical >= 1)
+    return WPL_LIMITER_NONE;
+  /* Where the block size sets the same limit, saving registers or shared memory would gain nothing. */
+  if (result->limitingFactors & (OCC_LIMIT_WARPS | OCC_LIMIT_BLOCKS))
+    return WPL_LIMITER_BLOCK_SIZE;
+  if (result->limitingFactors & OCC_LIMIT_REGISTERS)
+    return WPL_LIMITER_REGISTERS;
+  return result->limitingFactors & OCC_LIMIT_SHARED_MEMORY ? WPL_LIMITER_SHARED_MEMORY
+                                                           : WPL_LIMITER_BLOCK_SIZE;
+}
+
+gboolean wpl_occupancy_of(const WplDevice *device, const WplLaunch *launch, WplOccupancy *occupancy) {
+  if (!is_plausible(device, launch))
+    return FALSE;
+  /* The kernel did run, so whatever it had to opt in to, it had. */
+  size_t reserved = device->compute_major >= 8 ? RESERVED_SHARED_BYTES : 0;
+  cudaOccDeviceProp properties = {
+      .computeMajor = (int)device->compute_major,
+      .computeMinor = (int)device->compute_minor,
+      .maxThreadsPerBlock = MAX_BLOCK_THREADS,
+      .maxThreadsPerMultiprocessor = (int)device->max_threads_per_multiprocessor,
+      .regsPerBlock = MAX_BLOCK_REGISTERS,
+      .regsPerMultiprocessor = (int)device->registers_per_multiprocessor,
+      .warpSize = WARP_SIZE,
+      .sharedMemPerBlock = device->shared_bytes_per_multiprocessor - reserved,
+      .sharedMemPerMultiprocessor = device->shared_bytes_per_multiprocessor,
+      .numSms = 1,
+      .reservedSharedMemPerBlock = reserved,
+  };
+  cudaOccFuncAttributes attributes = {
+      .maxThreadsPerBlock = MAX_BLOCK_THREADS,
+      .numRegs = (int)launch->registers,
+      .sharedSizeBytes = launch->static_shared_bytes,
+  };
+  cudaOccDeviceState state = {.carveoutConfig = SHAREDMEM_CARVEOUT_DEFAULT};
+  int threads = (int)(launch->block_x * launch->block_y * launch->block_z);
+  cudaOccResult result;
+  if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &attributes, &state, threads,
+                                              launch->dynamic_shared_bytes) != CUDA_OCC_SUCCESS ||
+      result.activeBlocksPerMultiprocessor <= 0)
+    return FALSE;
+
+  int warps = result.activeBlocksPerMultiprocessor * ((threads + WARP_SIZE - 1) / WARP_SIZE);
+  double theoretical = (double)warps * WARP_SIZE / device->max_threads_per_multiprocessor;
+  *occupancy =
+      (WplOccupancy){theoretical, result.activeBlocksPerMultiprocessor, limiter_of(&result, theoretical)};
+  return TRUE;
+}
+
+#else
+
+gboolean wpl_occupancy_of(const WplDevice *device, const WplLaunch *launch, WplOccupancy *occupancy) {
+  return FALSE;
+}
+
+#endif
+
+static const struct {
+  const char *key, *title;
+} limiter_names[] = {
+    [WPL_LIMITER_NONE] = {"none", N_("Nothing")},
+    [WPL_LIMITER_BLOCK_SIZE] = {"block_size", N_("Block size")},
+    [WPL_LIMITER_REGISTERS] = {"registers", N_("Registers")},
+    [WPL_LIMITER_SHARED_MEMORY] = {"shared_memory", N_("Shared memory")},
+};
+
+const char *wpl_limiter_key(WplLimiter limiter) {
+  return limiter_names[limiter].key;
+}
+
+const char *wpl_limiter_title(WplLimiter limiter) {
+  return _(limiter_names[limiter].title);
+}
+
+static gboolean is_positive(double value) {
+  return isfinite(value) && value > 0;
+}
+
+static double seconds_at_peak(double operations, double peak_per_s) {
+  return is_positive(operations) && is_positive(peak_per_s) ? operations / peak_per_s : 0;
+}
+
+gboolean wpl_roofline_of(const WplMetrics *metrics, WplRoofline *roofline) {
+  if (metrics == NULL)
+    return FALSE;
+  double bytes = metrics->dram_read_bytes + metrics->dram_written_bytes;
+  double fp32_seconds = seconds_at_peak(metrics->fp32_operations, metrics->peak_fp32_per_s);
+  double fp64_seconds = seconds_at_peak(metrics->fp64_operations, metrics->peak_fp64_per_s);
+  double memory_seconds = seconds_at_peak(bytes, metrics->peak_dram_bytes_per_s);
+  if (MAX(fp32_seconds, fp64_seconds) <= 0 || memory_seconds <= 0 || !is_positive(metrics->duration_ns))
+    return FALSE;
+
+  gboolean fp64 = fp64_seconds > fp32_seconds;
+  double operations = fp64 ? metrics->fp64_operations : metrics->fp32_operations;
+  *roofline = (WplRoofline){
+      .intensity = operations / bytes,
+      .operations_per_s = operations * 1e9 / metrics->duration_ns,
+      .peak_operations_per_s = fp64 ? metrics->peak_fp64_per_s : metrics->peak_fp32_per_s,
+      .peak_bytes_per_s = metrics->peak_dram_bytes_per_s,
+      .fp64 = fp64,
+      .memory_bound = memory_seconds > MAX(fp32_seconds, fp64_seconds),
+  };
+  return TRUE;
+}

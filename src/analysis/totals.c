@@ -1,0 +1,105 @@
+#include "analysis/totals.h"
+
+#include "analysis/kernel.h"
+#include "analysis/tally.h"
+
+typedef struct {
+  WplNameKey key;
+  WplTotal total;
+  int64_t label_time, metrics_time; /* of the labels that gave `label` and `metrics` */
+} Group;
+
+static void add_tally(WplSession *session, Group *group, const WplTally *tally, gboolean may_have_metrics) {
+  const WplLabel *label = wpl_session_label(session, tally->label);
+  WplTotal *total = &group->total;
+  int64_t calls = wpl_calls_of(label, tally->count, tally->value);
+  gboolean folded = calls > tally->count;
+  int64_t shortest = folded ? tally->total / calls : tally->shortest;
+  int64_t longest = folded ? shortest : tally->longest;
+
+  total->shortest = total->calls > 0 ? MIN(total->shortest, shortest) : shortest;
+  total->longest = MAX(total->longest, longest);
+  total->folded |= folded;
+  wpl_add_to(&total->calls, calls);
+  wpl_add_to(&total->total, tally->total);
+  wpl_add_to(&total->waiting, tally->waiting);
+  if (label->kind != WPL_KIND_FUNCTION)
+    wpl_add_to(&total->value, tally->value);
+
+  if (total->label == 0 || tally->total > group->label_time) {
+    total->label = tally->label;
+    group->label_time = tally->total;
+  }
+  if (may_have_metrics && (total->metrics == NULL || tally->total > group->metrics_time)) {
+    const WplMetrics *metrics = wpl_kernel_metrics(session, tally->label);
+    if (metrics != NULL) {
+      total->metrics = metrics;
+      group->metrics_time = tally->total;
+    }
+  }
+}
+
+static int by_total(gconstpointer left, gconstpointer right) {
+  const WplTotal *a = left, *b = right;
+  if (a->total != b->total)
+    return wpl_larger_first(a->total, b->total);
+  return a->name != b->name ? strcmp(a->name, b->name) : (int)a->kind - (int)b->kind;
+}
+
+GArray *wpl_totals_from_tallies(WplSession *session, const GArray *tallies, WplKinds kinds) {
+  g_autoptr(GHashTable) measured = g_hash_table_new(NULL, NULL);
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_METRICS); id++)
+    g_hash_table_add(measured, (gpointer)wpl_session_metrics(session, id)->kernel);
+
+  g_autoptr(GHashTable) groups = g_hash_table_new_full(wpl_name_key_hash, wpl_name_key_equal, g_free, NULL);
+  for (guint i = 0; i < tallies->len; i++) {
+    const WplTally *tally = &g_array_index(tallies, WplTally, i);
+    const WplLabel *label = wpl_session_label(session, tally->label);
+    if (tally->count <= 0 || (kinds != 0 && !wpl_kind_is(label->kind, kinds)))
+      continue;
+    WplNameKey key = {label->name, label->kind};
+    Group *group = g_hash_table_lookup(groups, &key);
+    if (group == NULL) {
+      group = g_new(Group, 1);
+      *group = (Group){key, {.name = key.name, .kind = key.kind}};
+      g_hash_table_add(groups, group);
+    }
+    add_tally(session, group, tally, g_hash_table_contains(measured, label->name));
+  }
+
+  GArray *totals = g_array_sized_new(FALSE, FALSE, sizeof(WplTotal), g_hash_table_size(groups));
+  GHashTableIter iterator;
+  g_hash_table_iter_init(&iterator, groups);
+  for (gpointer group; g_hash_table_iter_next(&iterator, &group, NULL);)
+    g_array_append_val(totals, ((Group *)group)->total);
+  g_array_sort(totals, by_total);
+  return totals;
+}
+
+GArray *wpl_totals_of(WplSession *session, const WplFocus *focus, WplKinds kinds, GCancellable *cancellable) {
+  g_autoptr(GArray) tallies = wpl_session_tally(session, focus->counted, focus->match, cancellable);
+  return wpl_totals_from_tallies(session, tallies, kinds);
+}
+
+WplLabelSet *wpl_labels_named(WplSession *session, WplKind kind, const char *name) {
+  WplLabelSet *labels = wpl_label_set_new(session);
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LABELS); id++) {
+    const WplLabel *label = wpl_session_label(session, id);
+    if (label->kind == kind && (label->name == name || g_str_equal(label->name, name)))
+      wpl_label_set_add(labels, id);
+  }
+  return labels;
+}
+
+gboolean wpl_total_longest_event(WplSession *session, const WplFocus *focus, const WplTotal *total,
+                                 GCancellable *cancellable, WplEvent *event) {
+  g_autoptr(WplLabelSet) labels = wpl_labels_named(session, total->kind, total->name);
+  WplQuery query = wpl_focus_query(focus, WPL_KINDS(total->kind));
+  query.labels = labels;
+  query.least_duration = total->longest;
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, cancellable);
+  const WplEvent *found = wpl_cursor_next(cursor);
+  if (found != NULL)
+    *event = *found;
+  return found != NULL;
+}
