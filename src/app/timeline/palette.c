@@ -1,7 +1,7 @@
 #include "app/timeline/palette.h"
 
 typedef struct {
-  uint32_t light, dark;
+  WplRgb light, dark;
 } Shades;
 
 static const Shades kind_shades[WPL_N_KINDS] = {
@@ -24,15 +24,18 @@ static const Shades color_shades[WPL_N_COLORS] = {
     [WPL_COLOR_WARNING] = {0xf6c915, 0xf6d32d},
 };
 
-static GdkRGBA choose(Shades shades, gboolean dark) {
-  uint32_t rgb = dark ? shades.dark : shades.light;
-  return (GdkRGBA){(float)(rgb >> 16) / 255, (float)(rgb >> 8 & 255) / 255, (float)(rgb & 255) / 255, 1};
+WplRgb wpl_palette_kind_rgb(WplKind kind, gboolean dark) {
+  return dark ? kind_shades[kind].dark : kind_shades[kind].light;
+}
+
+WplRgb wpl_palette_color_rgb(WplColor color, gboolean dark) {
+  return dark ? color_shades[color].dark : color_shades[color].light;
 }
 
 GdkRGBA wpl_palette_kind(WplKind kind, gboolean dark) {
-  return choose(kind_shades[kind], dark);
+  return wpl_rgb_to_rgba(wpl_palette_kind_rgb(kind, dark));
 }
 
 GdkRGBA wpl_palette_color(WplColor color, gboolean dark) {
-  return choose(color_shades[color], dark);
+  return wpl_rgb_to_rgba(wpl_palette_color_rgb(color, dark));
 }

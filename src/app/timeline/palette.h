@@ -22,3 +22,19 @@ typedef enum {
 
 GdkRGBA wpl_palette_kind(WplKind kind, gboolean dark);
 GdkRGBA wpl_palette_color(WplColor color, gboolean dark);
+
+/* The same as 0xRRGGBB, for painting pixels. */
+typedef uint32_t WplRgb;
+WplRgb wpl_palette_kind_rgb(WplKind kind, gboolean dark);
+WplRgb wpl_palette_color_rgb(WplColor color, gboolean dark);
+
+/* `under` covered by `over`, from not at all (0) to fully (256). */
+static inline WplRgb wpl_rgb_mix(WplRgb under, WplRgb over, uint32_t amount) {
+  uint32_t red_blue = (under & 0xff00ff) * (256 - amount) + (over & 0xff00ff) * amount;
+  uint32_t green = (under & 0xff00) * (256 - amount) + (over & 0xff00) * amount;
+  return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
+
+static inline GdkRGBA wpl_rgb_to_rgba(WplRgb rgb) {
+  return (GdkRGBA){(float)(rgb >> 16 & 255) / 255, (float)(rgb >> 8 & 255) / 255, (float)(rgb & 255) / 255, 1};
+}

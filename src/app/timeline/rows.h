@@ -1,0 +1,71 @@
+/* The timeline's rows: which there are, and how tall, as they are folded, pinned and filtered. Made from a
+ * session's tables, with no event read. Lengths are in logical pixels. */
+#pragma once
+
+#include "session/reader.h"
+
+typedef enum {
+  WPL_TIMELINE_THREAD, /* a heading */
+  WPL_TIMELINE_DEVICE, /* a heading */
+  WPL_TIMELINE_LANES,
+} WplTimelineRowType;
+
+typedef struct WplTimelineRow {
+  WplTimelineRowType type;
+  WplRow content; /* of a row of lanes */
+  WplId owner;    /* a thread, device, stream or counter; 0 in a row that only says what is missing */
+  WplLanes lanes;
+  WplKinds kinds;
+  const char *hint; /* an empty row says how to fill it */
+  struct WplTimelineRow *heading; /* itself for a heading, whose rows follow it in memory */
+  guint n_members;                /* of a heading */
+  gboolean folded, pinned;
+  gboolean shown;
+  double top, height; /* among the pinned rows, or among the others */
+} WplTimelineRow;
+
+/* Rows that are shown one below another. */
+typedef struct {
+  GPtrArray *rows;
+  double height;
+} WplRowStack;
+
+typedef struct {
+  WplSession *session;
+  GArray *all;             /* WplTimelineRow, which never move */
+  WplTimelineRow **by_lane;
+  WplRowStack pinned, scrolled;
+  WplKinds kinds;  /* rows with none of these are left out; 0 lets all pass */
+  double pitch;    /* from one lane to the next */
+} WplRows;
+
+#define WPL_LEAST_PITCH 22
+
+/* Starts out with what would bury the rest folded: deep stacks, many streams, all but the busiest threads. */
+WplRows *wpl_rows_new(WplSession *session);
+void wpl_rows_free(WplRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplRows, wpl_rows_free)
+
+/* Call after changing `folded`, `pinned`, `kinds` or `pitch`. O(rows). */
+void wpl_rows_arrange(WplRows *rows);
+void wpl_rows_fold_all(WplRows *rows, gboolean folded);
+/* Unfolds what hides or squeezes a lane. */
+void wpl_rows_unfold_lane(WplRows *rows, WplId lane);
+/* Pins GPU Activities if it would lie below the first `height` pixels. */
+void wpl_rows_keep_gpu_in_sight(WplRows *rows, double height);
+
+/* The position of the first row that reaches below `y`; the number of rows if none does. O(log rows). */
+guint wpl_row_stack_find(const WplRowStack *stack, double y);
+
+gboolean wpl_row_can_fold(const WplTimelineRow *row);
+gboolean wpl_row_can_pin(const WplTimelineRow *row);
+
+/* A lane as a row shows it. A folded row squeezes its lanes; a folded heading shows the first lane of each
+ * of its rows. */
+typedef struct {
+  WplId lane;         /* 0 where a folded heading has nothing to show */
+  double top, height; /* from the row's top */
+} WplTrack;
+
+guint wpl_row_n_tracks(const WplTimelineRow *row);
+WplTrack wpl_row_track(const WplRows *rows, const WplTimelineRow *row, guint index);
