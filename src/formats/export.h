@@ -2,8 +2,8 @@
  * call it on a worker. */
 #pragma once
 
+#include "analysis/focus.h"
 #include "base/progress.h"
-#include "session/cursor.h"
 
 /* Pictures are not here: the window draws them. */
 typedef enum {
@@ -21,8 +21,7 @@ const char *wpl_export_format_suffix(WplExportFormat format); /* ".json" */
 
 typedef struct {
   WplExportFormat format;
-  WplRange range;    /* wpl_session_extent for everything */
-  WplMatch match;    /* which whole events belong to the range */
+  WplFocus focus;    /* the whole events that it counts are written */
   const char *input; /* the file that the session was opened from; may be NULL */
 } WplExport;
 
