@@ -1,0 +1,239 @@
+/* Turns one lane's spans into bars, names and warning icons. */
+#include "app/timeline/scene.h"
+
+#include "app/timeline/words.h"
+#include "base/units.h"
+#include "session/labels.h"
+
+#include <math.h>
+
+#define LEAST_NAMED_WIDTH 28
+#define LEAST_NAMED_HEIGHT 14
+#define TEXT_MARGIN 5
+#define ICON_WIDTH 17
+#define ICON_SPACING 120 /* between icons that have no bar to themselves */
+#define LEAST_CROWD 100  /* spans, for one of them to count as rare */
+#define RARE_FACTOR 4
+#define FAINT 52 /* of 256 */
+
+typedef struct {
+  WplScene *scene;
+  const WplAxis *axis;
+  WplBox box;
+  double pixels_per_ns;
+  int64_t bucket;
+  WplRgb background, ink;
+  WplRgb colors[WPL_N_KINDS];
+  WplRgb deep[WPL_N_KINDS]; /* what is one pixel wide needs more contrast than a bar does */
+  const WplQuery *query;    /* NULL if every event of the lane passes */
+
+  WplId label; /* the latest, since neighbours are often alike */
+  WplKind kind;
+} Lane;
+
+static double x_of(const Lane *lane, int64_t time) {
+  const WplView *view = &lane->axis->view;
+  double x = lane->axis->left + ((double)(time - view->origin) - view->offset) * lane->pixels_per_ns;
+  return CLAMP(x, lane->box.left - 8, lane->box.right + 8);
+}
+
+static WplKind kind_of(Lane *lane, const WplSpan *span) {
+  if (span->label != lane->label) {
+    lane->label = span->label;
+    lane->kind = wpl_session_label(lane->scene->session, span->label)->kind;
+  }
+  return lane->kind;
+}
+
+/* An event with a span of its own can be judged on the spot; shared spans need the feed of matches. */
+static gboolean passes(Lane *lane, const WplSpan *span) {
+  const WplQuery *query = lane->query;
+  if (query == NULL)
+    return TRUE;
+  return !span->shared && span->end - span->start >= query->least_duration &&
+         (query->kinds == 0 || wpl_kind_is(kind_of(lane, span), query->kinds)) &&
+         (query->labels == NULL || wpl_label_set_has(query->labels, span->label));
+}
+
+/* The WplSpan.longest from which an event is far longer than nearly all around it. */
+static int rare_length(WplSpans spans) {
+  int counts[256] = {0}, n_spans = 0;
+  for (const WplSpan *span = spans.first; span != spans.end; span++, n_spans++)
+    counts[span->shared ? span->longest : 255]++;
+  if (n_spans < LEAST_CROWD)
+    return G_MAXINT;
+  int usual = 0;
+  for (int below = counts[0]; below < n_spans - n_spans / 50; below += counts[usual])
+    usual++;
+  return MAX(1, usual) * RARE_FACTOR;
+}
+
+static WplBar *add_bar(Lane *lane, WplBar bar) {
+  GArray *bars = lane->scene->list->bars;
+  g_array_append_val(bars, bar);
+  return &g_array_index(bars, WplBar, bars->len - 1);
+}
+
+/* Events thinner than a pixel: the more of it they fill, the stronger their colour. */
+static void add_specks(Lane *lane, WplSpans spans, gboolean faint) {
+  WplBar *last = NULL;
+  int last_weight = 0;
+  for (const WplSpan *span = spans.first; span != spans.end; span++) {
+    if (!span->shared && span->end - span->start >= lane->bucket)
+      continue;
+    float left = floorf((float)x_of(lane, span->start));
+    /* A bucket is wider than a pixel only while it stands in, or where pixels split nanoseconds. */
+    float right = span->end - span->start > lane->bucket ? (float)x_of(lane, span->end) : 0;
+    uint32_t strength = faint ? FAINT : 140 + span->coverage * 100U / 255;
+    WplBar bar = {left, MAX(left + 1, right),
+                  wpl_rgb_mix(lane->background, lane->deep[kind_of(lane, span)], strength), TRUE};
+    int weight = span->longest * 256 + span->coverage;
+    if (last == NULL || last->left != left)
+      last = add_bar(lane, bar);
+    else if (weight > last_weight)
+      *last = bar;
+    else
+      continue;
+    last_weight = weight;
+  }
+}
+
+static void add_boxes(Lane *lane, WplSpans spans) {
+  for (const WplSpan *span = spans.first; span != spans.end; span++) {
+    if (span->shared)
+      continue;
+    double left = x_of(lane, span->start), right = x_of(lane, span->end);
+    if (right - left >= 3 && span + 1 != spans.end && x_of(lane, span[1].start) - right < 1)
+      right = x_of(lane, span[1].start) - 1; /* parts it from the next */
+    WplRgb color = (right - left < 2 ? lane->deep : lane->colors)[kind_of(lane, span)];
+    if (!passes(lane, span))
+      color = wpl_rgb_mix(lane->background, color, FAINT);
+    add_bar(lane, (WplBar){(float)left, (float)MAX(right, left + 1), color});
+  }
+}
+
+/* Marks, and the rare long events among many short ones, are drawn tall and strong. */
+static void add_outliers(Lane *lane, WplSpans spans, gboolean judged) {
+  int rare = rare_length(spans);
+  for (const WplSpan *span = spans.first; span != spans.end; span++) {
+    gboolean is_mark = kind_of(lane, span) == WPL_KIND_MARK;
+    if ((!is_mark && (span->shared ? span->longest : 255) < rare) || (!judged && !passes(lane, span)))
+      continue;
+    float left = floorf((float)x_of(lane, span->start));
+    float right = span->shared ? left : (float)x_of(lane, span->end);
+    if (right - left < 6)
+      add_bar(lane, (WplBar){left, MAX(right, left + 2), wpl_rgb_mix(lane->colors[lane->kind], lane->ink, is_mark ? 30 : 120)});
+  }
+}
+
+static const char *short_name(WplScene *scene, WplId label) {
+  char *name = g_hash_table_lookup(scene->names, GUINT_TO_POINTER(label));
+  if (name == NULL) {
+    name = wpl_label_short_name(wpl_session_label(scene->session, label));
+    g_hash_table_insert(scene->names, GUINT_TO_POINTER(label), name);
+  }
+  return name;
+}
+
+static void draw_name(Lane *lane, const WplSpan *span, WplBox box) {
+  WplScene *scene = lane->scene;
+  const WplLabel *label = wpl_session_label(scene->session, span->label);
+  WplRgb color = passes(lane, span) ? wpl_scene_color(scene, WPL_COLOR_ON_EVENT)
+                                    : wpl_rgb_mix(lane->background, lane->ink, 110);
+  g_autofree char *copy = NULL;
+  if (label->kind == WPL_KIND_COPY && span->value > 0 && label->direction != WPL_COPY_UNKNOWN)
+    copy = g_strjoin(" ", wpl_copy_direction_key(label->direction), wpl_format_bytes(span->value).text, NULL);
+  wpl_draw_text(scene->list, box, color, WPL_FONT_EVENT, copy != NULL ? copy : short_name(scene, span->label));
+}
+
+static void draw_names_and_flags(Lane *lane, WplSpans spans) {
+  WplScene *scene = lane->scene;
+  double last_icon = -ICON_SPACING, least_named = LEAST_NAMED_WIDTH / lane->pixels_per_ns;
+  for (const WplSpan *span = spans.first; span != spans.end; span++) {
+    gboolean named = !span->shared && (double)(span->end - span->start) >= least_named;
+    if (!named && scene->findings == NULL)
+      continue;
+    WplBox box = lane->box;
+    box.left = MAX(box.left, x_of(lane, span->start));
+    box.right = MIN(box.right, x_of(lane, span->end));
+    double width = box.right - box.left;
+    if (width >= 0 && (width >= ICON_SPACING / 2.0 || box.left - last_icon >= ICON_SPACING) &&
+        wpl_findings_flagging(scene->findings, span->label, span->shared ? span->end - 1 : span->start) != NULL &&
+        passes(lane, span)) {
+      WplBox icon = {box.left, box.top, MIN(box.right, box.left + ICON_WIDTH + 5), box.bottom};
+      wpl_draw_icon(scene->list, icon, wpl_scene_color(scene, WPL_COLOR_WARNING), WPL_ICON_WARNING);
+      last_icon = box.left;
+      box.left += ICON_WIDTH;
+    }
+    if (named && box.right - box.left >= LEAST_NAMED_WIDTH)
+      draw_name(lane, span, (WplBox){box.left + TEXT_MARGIN, box.top, box.right - 2, box.bottom});
+  }
+}
+
+static gboolean any_shared(WplSpans spans) {
+  for (const WplSpan *span = spans.first; span != spans.end; span++)
+    if (span->shared)
+      return TRUE;
+  return FALSE;
+}
+
+static const WplQuery *query_for(const WplScene *scene, WplKinds kinds) {
+  const WplQuery *query = scene->matches != NULL ? wpl_feed_query(scene->matches) : NULL;
+  if (query != NULL && query->labels == NULL && query->least_duration == 0 && (kinds & ~query->kinds) == 0)
+    return NULL;
+  return query;
+}
+
+void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox box) {
+  WplKinds kinds = scene->rows->by_lane[id]->kinds;
+  Lane lane = {
+      .scene = scene,
+      .axis = axis,
+      .box = box,
+      .pixels_per_ns = 1 / wpl_axis_ns_per_pixel(axis),
+      .bucket = wpl_bucket_length(wpl_axis_ns_per_pixel(axis)),
+      .background = wpl_scene_color(scene, WPL_COLOR_BACKGROUND),
+      .ink = wpl_scene_color(scene, WPL_COLOR_TEXT),
+      .query = query_for(scene, kinds),
+  };
+  for (WplKind kind = 0; kind < WPL_N_KINDS; kind++) {
+    lane.colors[kind] = wpl_palette_kind_rgb(kind, scene->dark);
+    lane.deep[kind] = wpl_rgb_mix(lane.colors[kind], 0, scene->dark ? 0 : 26);
+  }
+
+  WplSpans spans = wpl_feed_spans(scene->events, id), matches = {0};
+  const WplQuery *query = lane.query;
+  if (query != NULL && query->least_duration < lane.bucket && (query->kinds == 0 || (query->kinds & kinds) != 0) &&
+      any_shared(spans))
+    matches = wpl_feed_spans(scene->matches, id);
+
+  guint first = scene->list->bars->len;
+  add_specks(&lane, spans, query != NULL);
+  add_boxes(&lane, spans);
+  add_outliers(&lane, spans, FALSE);
+  add_specks(&lane, matches, FALSE);
+  add_outliers(&lane, matches, TRUE);
+  wpl_draw(scene->list, (WplShape){WPL_SHAPE_BARS, box, .first = first, .count = scene->list->bars->len - first});
+  if (box.bottom - box.top >= LEAST_NAMED_HEIGHT)
+    draw_names_and_flags(&lane, spans);
+}
+
+void wpl_scene_draw_counter(WplScene *scene, const WplAxis *axis, const WplTimelineRow *row, WplBox box) {
+  static const WplKind colors[WPL_N_COUNTER_KINDS] = {[WPL_COUNTER_GPU_MEMORY] = WPL_KIND_CALL_ALLOCATION,
+                                                      [WPL_COUNTER_SM_ACTIVITY] = WPL_KIND_KERNEL,
+                                                      [WPL_COUNTER_DRAM_THROUGHPUT] = WPL_KIND_COPY};
+  WplCounterKind kind = wpl_session_counter(scene->session, row->owner)->kind;
+  int64_t peak = wpl_session_lane(scene->session, row->lanes.first)->peak;
+  double full = kind == WPL_COUNTER_GPU_MEMORY ? (double)MAX(1, peak) : 10000;
+  float *levels = wpl_draw_levels(scene->list, box, wpl_palette_kind_rgb(colors[kind], scene->dark), 0.35);
+  double width = floor(box.right - box.left);
+
+  WplSpans spans = wpl_feed_spans(scene->events, row->lanes.first);
+  for (const WplSpan *span = spans.first; span != spans.end; span++) {
+    double left = floor(wpl_axis_x(axis, span->start) - box.left);
+    double right = MAX(left + 1, floor(wpl_axis_x(axis, span->end) - box.left));
+    float level = (float)MAX(0, (double)span->value / full);
+    for (int x = (int)CLAMP(left, 0, width); x < (int)CLAMP(right, 0, width); x++)
+      levels[x] = MAX(levels[x], level);
+  }
+}
