@@ -193,14 +193,14 @@ gboolean wpl_model_is_filtered(WplModel *self) {
 }
 
 typedef struct {
-  WplSession *session;
+  WplRuns *runs;
   WplFocus focus;
   WplFindings *findings;
 } Diagnosis;
 
 static void diagnose(gpointer data, const WplProgress *progress) {
   Diagnosis *diagnosis = data;
-  diagnosis->findings = wpl_diagnose(diagnosis->session, &diagnosis->focus, progress->cancellable);
+  diagnosis->findings = wpl_diagnose(diagnosis->runs, &diagnosis->focus, progress->cancellable);
 }
 
 static void take_findings(gpointer owner, gpointer data) {
@@ -213,14 +213,14 @@ static void take_findings(gpointer owner, gpointer data) {
 static void diagnosis_free(gpointer data) {
   Diagnosis *diagnosis = data;
   g_clear_pointer(&diagnosis->findings, wpl_findings_unref);
-  wpl_session_unref(diagnosis->session);
+  wpl_runs_unref(diagnosis->runs);
   g_free(diagnosis);
 }
 
 WplFindings *wpl_model_get_findings(WplModel *self) {
   static const WplJobKind kind = {diagnose, take_findings, diagnosis_free};
   if (self->findings == NULL && !wpl_job_is_busy(&self->diagnosing)) {
-    Diagnosis diagnosis = {wpl_session_ref(self->session), self->run_focus};
+    Diagnosis diagnosis = {wpl_runs_ref(self->runs), self->run_focus};
     wpl_job_start(&self->diagnosing, &kind, self, g_memdup2(&diagnosis, sizeof diagnosis));
   }
   return self->findings;

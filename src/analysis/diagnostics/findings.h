@@ -1,7 +1,7 @@
 /* What to fix in a run, and what that is worth. */
 #pragma once
 
-#include "analysis/focus.h"
+#include "analysis/runs.h"
 
 /* A finding that could save less than this share of the run is minor: hide it until asked for. */
 #define WPL_MINOR_SHARE 0.02
@@ -28,8 +28,8 @@ typedef struct {
 typedef struct WplFindings WplFindings;
 
 /* Reads the focus's events once, in memory that grows with the labels and not with the events, so use a
- * worker. NULL when cancelled. */
-WplFindings *wpl_diagnose(WplSession *session, const WplFocus *focus, GCancellable *cancellable);
+ * worker. The other runs tell what happens in every run. NULL when cancelled. */
+WplFindings *wpl_diagnose(const WplRuns *runs, const WplFocus *focus, GCancellable *cancellable);
 WplFindings *wpl_findings_ref(WplFindings *findings);
 void wpl_findings_unref(WplFindings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplFindings, wpl_findings_unref)
