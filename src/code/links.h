@@ -1,12 +1,22 @@
-/* Links the sites in a session that is being written to their code. Call these in this order, just before
- * wpl_writer_finish. Nothing here fails: what cannot be found stays unlinked. */
+/* Links the sites in a session that is being written to their code. Call these just before wpl_writer_finish,
+ * wpl_link_sources last. Nothing here fails: what cannot be found stays unlinked. */
 #pragma once
 
 #include "code/cubin.h"
 #include "session/writer.h"
 
-/* Gives the kernel labels that have no site the lines and PTX of their function in `cubin`, by name. */
-void wpl_link_kernels(WplWriter *writer, WplCubin *cubin);
+/* Kernel labels are matched to compiled functions by name. Where two modules have a kernel of the same name,
+ * the first one offered counts. */
+typedef struct WplKernelLinker WplKernelLinker;
+
+WplKernelLinker *wpl_kernel_linker_new(WplWriter *writer, gboolean store_ptx);
+void wpl_kernel_linker_free(WplKernelLinker *linker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplKernelLinker, wpl_kernel_linker_free)
+
+/* Each gives kernels the lines and the PTX that they still lack. */
+void wpl_kernel_linker_add_cubin(WplKernelLinker *linker, WplCubin *cubin);
+void wpl_kernel_linker_add_ptx(WplKernelLinker *linker, GBytes *ptx);
+void wpl_kernel_linker_add_program(WplKernelLinker *linker, const char *path);
 
 typedef struct {
   const char *directory;          /* the program's working directory; paths under it are stored relative */
@@ -17,5 +27,6 @@ typedef struct {
 } WplLinkOptions;
 
 /* Finds each source's file, stores its digest and text, and fills in WplSite.origin for generated lines,
- * adding the sources that they came from. Reads regular files only. Producers just add WplSource{.path}. */
+ * adding the sources that they came from. Reads regular files only. Producers just add WplSource{.path}; a
+ * source that already has a digest is left alone. */
 void wpl_link_sources(WplWriter *writer, const WplLinkOptions *options);

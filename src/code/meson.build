@@ -6,10 +6,22 @@ code_deps = [
   dependency('liblz4'),
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
 ]
-code_sources = files('names.c')
-if fs.exists('coder-nvtx.c')
-  code_sources += files('coder-nvtx.c')
-endif
+code_sources = files(
+  'coder-nvtx.c',
+  'cubin.c',
+  'elf-section.c',
+  'fatbin.c',
+  'files.c',
+  'lines.c',
+  'link-kernels.c',
+  'link-sources.c',
+  'names.c',
+  'origins.c',
+  'origins-c.c',
+  'origins-inductor.c',
+  'origins-ptx.c',
+  'symbols.c',
+)
 code_dep = declare_dependency(
   link_with: static_library('code', code_sources, dependencies: code_deps),
   dependencies: code_deps,

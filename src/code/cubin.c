@@ -1,0 +1,299 @@
+/* Every function of a cubin lies in a section of its own and starts at address 0. Giving each section a base
+ * of its own, through the line tables' relocations, lets libdw tell them apart. */
+#include "code/cubin.h"
+
+#include "base/error.h"
+#include "code/elf-section.h"
+#include "code/origins.h"
+
+#include <elfutils/libdw.h>
+#include <glib/gi18n.h>
+
+#define SECTION_BASE(index) ((uint64_t)(index) << 32)
+
+typedef struct {
+  uint64_t address;
+  const char *path; /* interned; NULL where a function ends */
+  uint32_t line;
+  gboolean inlined;
+} Row;
+
+typedef struct {
+  uint64_t start, end;
+} Extent;
+
+struct WplCubin {
+  char *image; /* a copy, since relocating writes to it */
+  Elf *elf;
+  GStringChunk *paths;
+  GPtrArray *symbols;  /* ends in NULL */
+  GHashTable *extents; /* symbol → Extent */
+  GArray *starts;      /* Row, with only an address: where each function begins */
+  GArray *rows;        /* Row, by address */
+};
+
+static gboolean read_symbol(Elf_Data *symbols, Elf_Data *far_sections, int index, GElf_Sym *symbol) {
+  Elf32_Word far_section = 0;
+  if (symbols == NULL || gelf_getsymshndx(symbols, far_sections, index, symbol, &far_section) == NULL)
+    return FALSE;
+  symbol->st_value += SECTION_BASE(symbol->st_shndx == SHN_XINDEX ? far_section : symbol->st_shndx);
+  return symbol->st_shndx != SHN_UNDEF;
+}
+
+static void relocate(Elf *elf, Elf_Data *target, const char *name) {
+  g_autofree char *with_addends = g_strconcat(".rela", name, NULL);
+  g_autofree char *without_addends = g_strconcat(".rel", name, NULL);
+  Elf_Data *rela = wpl_elf_section(elf, with_addends), *rel = wpl_elf_section(elf, without_addends);
+  Elf_Data *symbols = wpl_elf_section(elf, ".symtab"), *far_sections = wpl_elf_section(elf, ".symtab_shndx");
+  for (int i = 0;; i++) {
+    GElf_Rela entry = {0};
+    GElf_Rel plain;
+    if (rela != NULL ? gelf_getrela(rela, i, &entry) == NULL : gelf_getrel(rel, i, &plain) == NULL)
+      return;
+    if (rela == NULL)
+      entry = (GElf_Rela){plain.r_offset, plain.r_info};
+    GElf_Sym symbol;
+    uint64_t address = 0;
+    if (target->d_size < sizeof address || entry.r_offset > target->d_size - sizeof address ||
+        !read_symbol(symbols, far_sections, (int)GELF_R_SYM(entry.r_info), &symbol))
+      continue;
+    /* With -G, offsets into other debugging sections are relocated too; an address follows these bytes. */
+    char *place = (char *)target->d_buf + entry.r_offset;
+    if (entry.r_offset < 3 || memcmp(place - 3, "\0\x09\x02", 3) != 0)
+      continue;
+    memcpy(&address, place, sizeof address);
+    address = symbol.st_value + (rela != NULL ? (uint64_t)entry.r_addend : address);
+    memcpy(place, &address, sizeof address);
+  }
+}
+
+static int compare_rows(gconstpointer a, gconstpointer b) {
+  uint64_t first = ((const Row *)a)->address, second = ((const Row *)b)->address;
+  return (first > second) - (first < second);
+}
+
+/* The number of rows at or before `address`. */
+static guint rows_until(const GArray *rows, uint64_t address) {
+  guint low = 0, high = rows->len;
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (g_array_index(rows, Row, middle).address <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* An inlined row names its caller by its number within the function. libdw takes that for a number within
+ * the table, so undo that. */
+static const Row *caller_of(Dwarf_Lines *lines, Dwarf_Line *line, const GArray *rows, guint function_start) {
+  const char *context = (const char *)dwarf_linecontext(lines, line);
+  const char *first = (const char *)dwarf_onesrcline(lines, 0);
+  const char *second = (const char *)dwarf_onesrcline(lines, 1);
+  if (context == NULL || second == NULL)
+    return NULL;
+  size_t index = function_start + (context - first) / (second - first);
+  return index < rows->len ? &g_array_index(rows, Row, index) : NULL;
+}
+
+static void append_rows(WplCubin *cubin, Dwarf_Lines *lines, size_t count, GArray *rows) {
+  guint function_start = rows->len;
+  const char *last_name = NULL, *path = NULL;
+  gboolean is_library = FALSE;
+  for (size_t i = 0; i < count; i++) {
+    Dwarf_Line *line = dwarf_onesrcline(lines, i);
+    Dwarf_Addr address = 0;
+    int number = 0;
+    bool is_end = false;
+    dwarf_lineaddr(line, &address);
+    dwarf_lineno(line, &number);
+    dwarf_lineendsequence(line, &is_end);
+    const char *name = dwarf_linesrc(line, NULL, NULL);
+    if (path == NULL || name != last_name) {
+      path = g_string_chunk_insert_const(cubin->paths, name != NULL ? name : "");
+      is_library = wpl_path_is_library(path);
+      last_name = name;
+    }
+    const Row *caller = caller_of(lines, line, rows, function_start);
+    Row row = {address, is_end ? NULL : path, MAX(number, 0), caller != NULL};
+    /* Triton's tables name no callers: the row before is the best guess. */
+    if (caller == NULL && rows->len > function_start)
+      caller = &g_array_index(rows, Row, rows->len - 1);
+    if (!is_end && caller != NULL && (number == 0 || (is_library && !wpl_path_is_library(caller->path))))
+      row = (Row){address, caller->path, caller->line, TRUE};
+    g_array_append_val(rows, row);
+    if (is_end)
+      function_start = rows->len;
+  }
+}
+
+/* libdw reads only .debug_line, so another table in that format is put in its place for the while. */
+static GArray *read_rows(WplCubin *cubin, const char *section) {
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+  Elf_Data *table = wpl_elf_section(cubin->elf, section), *place = wpl_elf_section(cubin->elf, ".debug_line");
+  if (table == NULL || place == NULL)
+    return rows;
+  relocate(cubin->elf, table, section);
+  Elf_Data original = *place;
+  *place = *table;
+  Dwarf *dwarf = dwarf_begin_elf(cubin->elf, DWARF_C_READ, NULL);
+  Dwarf_CU *unit = NULL;
+  Dwarf_Lines *lines = NULL;
+  size_t count = 0;
+  for (Dwarf_Off offset = 0;
+       dwarf_next_lines(dwarf, offset, &offset, &unit, NULL, NULL, &lines, &count) == 0;)
+    append_rows(cubin, lines, count, rows);
+  dwarf_end(dwarf);
+  *place = original;
+  g_array_sort(rows, compare_rows);
+  return rows;
+}
+
+static void read_functions(WplCubin *cubin) {
+  Elf_Data *symbols = wpl_elf_section(cubin->elf, ".symtab"), *names = wpl_elf_section(cubin->elf, ".strtab");
+  Elf_Data *far_sections = wpl_elf_section(cubin->elf, ".symtab_shndx");
+  for (size_t i = 0; symbols != NULL && names != NULL && i < symbols->d_size / sizeof(Elf64_Sym); i++) {
+    GElf_Sym symbol;
+    if (!read_symbol(symbols, far_sections, (int)i, &symbol) || GELF_ST_TYPE(symbol.st_info) != STT_FUNC ||
+        symbol.st_name >= names->d_size)
+      continue;
+    const char *text = (const char *)names->d_buf + symbol.st_name;
+    char *name = g_strndup(text, strnlen(text, names->d_size - symbol.st_name));
+    Extent extent = {symbol.st_value, symbol.st_value + symbol.st_size};
+    g_ptr_array_add(cubin->symbols, name);
+    g_hash_table_insert(cubin->extents, name, g_memdup2(&extent, sizeof extent));
+    g_array_append_val(cubin->starts, ((Row){.address = extent.start}));
+  }
+  g_array_sort(cubin->starts, compare_rows);
+  g_ptr_array_add(cubin->symbols, NULL);
+}
+
+WplCubin *wpl_cubin_new(GBytes *image, GError **error) {
+  elf_version(EV_CURRENT);
+  g_autoptr(WplCubin) cubin = g_new0(WplCubin, 1);
+  cubin->image = g_memdup2(g_bytes_get_data(image, NULL), g_bytes_get_size(image));
+  cubin->paths = g_string_chunk_new(1024);
+  cubin->symbols = g_ptr_array_new_with_free_func(g_free);
+  cubin->extents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+  cubin->starts = g_array_new(FALSE, FALSE, sizeof(Row));
+  cubin->elf = elf_memory(cubin->image, g_bytes_get_size(image));
+  if (elf_kind(cubin->elf) != ELF_K_ELF || gelf_getclass(cubin->elf) != ELFCLASS64) {
+    g_set_error_literal(error, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT, _("The GPU module is not a cubin."));
+    return NULL;
+  }
+  read_functions(cubin);
+  cubin->rows = read_rows(cubin, ".debug_line");
+  return g_steal_pointer(&cubin);
+}
+
+void wpl_cubin_free(WplCubin *cubin) {
+  elf_end(cubin->elf);
+  g_free(cubin->image);
+  g_string_chunk_free(cubin->paths);
+  g_ptr_array_unref(cubin->symbols);
+  g_hash_table_unref(cubin->extents);
+  g_array_unref(cubin->starts);
+  g_clear_pointer(&cubin->rows, g_array_unref);
+  g_free(cubin);
+}
+
+const char *const *wpl_cubin_functions(WplCubin *cubin) {
+  return (const char *const *)cubin->symbols->pdata;
+}
+
+gboolean wpl_cubin_function_lines(WplCubin *cubin, const char *symbol, WplCodeLines *lines) {
+  const Extent *extent = g_hash_table_lookup(cubin->extents, symbol);
+  if (extent == NULL)
+    return FALSE;
+  /* The functions that a kernel calls may lie inside it, after its own code. */
+  uint64_t end = extent->end;
+  guint next = rows_until(cubin->starts, extent->start);
+  if (next < cubin->starts->len)
+    end = MIN(end, g_array_index(cubin->starts, Row, next).address);
+
+  *lines = (WplCodeLines){0};
+  for (guint i = rows_until(cubin->rows, extent->start - 1); i < cubin->rows->len; i++) {
+    const Row *row = &g_array_index(cubin->rows, Row, i);
+    if (row->address >= end)
+      break;
+    if (row->path == NULL || row->line == 0 || row->inlined)
+      continue;
+    if (lines->path == NULL)
+      *lines = (WplCodeLines){row->path, row->line, row->line};
+    else if (row->path == lines->path)
+      lines->last_line = MAX(lines->last_line, row->line);
+  }
+  return lines->path != NULL;
+}
+
+static const Row *row_at(WplCubin *cubin, uint64_t address) {
+  guint count = rows_until(cubin->rows, address);
+  const Row *row = count > 0 ? &g_array_index(cubin->rows, Row, count - 1) : NULL;
+  return row != NULL && row->path != NULL && row->line != 0 ? row : NULL;
+}
+
+gboolean wpl_cubin_line_at(WplCubin *cubin, const char *symbol, uint64_t offset, WplCodeLines *lines) {
+  const Extent *extent = g_hash_table_lookup(cubin->extents, symbol);
+  const Row *row =
+      extent != NULL && offset < extent->end - extent->start ? row_at(cubin, extent->start + offset) : NULL;
+  if (row != NULL)
+    *lines = (WplCodeLines){row->path, row->line, row->line};
+  return row != NULL;
+}
+
+/* For each line of the PTX, the row of the first instruction that was made from it, or NULL. */
+static const Row **rows_of_ptx_lines(WplCubin *cubin, guint n_lines) {
+  const Row **rows = g_new0(const Row *, n_lines + 1);
+  g_autoptr(GArray) instructions = read_rows(cubin, ".nv_debug_line_sass");
+  for (guint i = 0; i < instructions->len; i++) {
+    const Row *instruction = &g_array_index(instructions, Row, i);
+    if (instruction->path != NULL && !instruction->inlined && instruction->line <= n_lines &&
+        rows[instruction->line] == NULL)
+      rows[instruction->line] = row_at(cubin, instruction->address);
+  }
+  return rows;
+}
+
+/* ptxas keeps the PTX with a NUL after each line, its indentation gone and its comments and directives blank.
+ * The table from instructions to PTX lines and the one to source lines together give .loc back. */
+char *wpl_cubin_ptx(WplCubin *cubin) {
+  const Elf_Data *data = wpl_elf_section(cubin->elf, ".nv_debug_ptx_txt");
+  if (data == NULL || data->d_size == 0 || ((const char *)data->d_buf)[data->d_size - 1] != '\0')
+    return NULL;
+  g_autoptr(GPtrArray) lines = g_ptr_array_new();
+  for (char *at = data->d_buf; at < (char *)data->d_buf + data->d_size; at += strlen(at) + 1)
+    g_ptr_array_add(lines, at);
+  g_autofree const Row **rows = rows_of_ptx_lines(cubin, lines->len);
+
+  GString *ptx = g_string_new(NULL);
+  g_autoptr(GPtrArray) files = g_ptr_array_new();
+  const Row *written = NULL;
+  int depth = 0;
+  for (guint i = 0; i < lines->len; i++) {
+    const char *text = lines->pdata[i];
+    if (*text == '\0')
+      continue;
+    /* A run of lines with no blank in it had one .loc, though not all of them became instructions. */
+    const Row *row = NULL;
+    if (i == 0 || *(const char *)lines->pdata[i - 1] == '\0')
+      for (guint k = i; row == NULL && k < lines->len && *(const char *)lines->pdata[k] != '\0'; k++)
+        row = rows[k + 1];
+    if (depth > 0 && row != NULL &&
+        (written == NULL || row->path != written->path || row->line != written->line)) {
+      guint file = files->len;
+      if (!g_ptr_array_find(files, row->path, &file))
+        g_ptr_array_add(files, (gpointer)row->path);
+      g_string_append_printf(ptx, "\t.loc\t%u %u 0\n", file + 1, row->line);
+      written = row;
+    }
+    depth -= *text == '}' && depth > 0;
+    gboolean is_indented = (depth > 0 && *text != '$') || g_str_has_prefix(text, ".param");
+    g_string_append_printf(ptx, "%s%s\n", is_indented ? "\t" : "", text);
+    depth += *text == '{' && strchr(text, '}') == NULL;
+    written = depth > 0 ? written : NULL;
+  }
+  for (guint i = 0; i < files->len; i++)
+    g_string_append_printf(ptx, "\t.file\t%u \"%s\"\n", i + 1, (const char *)files->pdata[i]);
+  return g_string_free(ptx, FALSE);
+}
