@@ -20,6 +20,7 @@ code_sources = files(
   'origins-c.c',
   'origins-inductor.c',
   'origins-ptx.c',
+  'stacks.c',
   'symbols.c',
 )
 code_dep = declare_dependency(
