@@ -11,7 +11,7 @@ WplLabel wpl_label_of_call(const char *name);
 WplLabel wpl_label_of_copy(WplCopyDirection direction, WplMemoryKind from, WplMemoryKind to, uint32_t flags);
 WplLabel wpl_label_of_memset(WplMemoryKind memory, uint32_t flags);
 
-/* From CUPTI's numbers, which Nsight Systems and nvprof share. */
+/* From the numbers of CUPTI's enums. */
 WplCopyDirection wpl_copy_direction_from_cupti(int64_t copy_kind);
 WplMemoryKind wpl_memory_kind_from_cupti(int64_t memory_kind);
 

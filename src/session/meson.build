@@ -1,2 +1,34 @@
+session_sources = files(
+  'database.c',
+  'event.c',
+  'labels.c',
+  'schema.c',
+  'codec/block.c',
+  'codec/state.c',
+  'codec/tally.c',
+  'codec/tile.c',
+  'read/cache.c',
+  'read/cursor.c',
+  'read/label-set.c',
+  'read/lanes.c',
+  'read/lookup.c',
+  'read/rows.c',
+  'read/session.c',
+  'read/spans.c',
+  'read/sums.c',
+  'write/indexer.c',
+  'write/lane-builder.c',
+  'write/linker.c',
+  'write/output.c',
+  'write/rows.c',
+  'write/sorter.c',
+  'write/state-builder.c',
+  'write/tally-builder.c',
+  'write/tile-builder.c',
+  'write/writer.c',
+)
 session_deps = [base_dep, sqlite_dep, zlib_dep]
-session_dep = declare_dependency(dependencies: session_deps)
+session_dep = declare_dependency(
+  link_with: static_library('session', session_sources, dependencies: session_deps),
+  dependencies: session_deps,
+)

@@ -5,6 +5,7 @@
 
 #define WPL_APPLICATION_ID 0x57504c4e /* "WPLN" */
 #define WPL_FORMAT_VERSION 1
+#define WPL_MAX_DURATION ((INT64_C(1) << 61) - 2)
 
 typedef enum {
   WPL_COLUMN_TEXT, /* const char *; stored as an id in the table `strings` */
@@ -30,5 +31,15 @@ typedef struct {
 } WplSchema;
 
 const WplSchema *wpl_schema(WplTable table);
+
+/* `id, "name", "pid"` and so on, for SQL. */
+char *wpl_schema_column_list(WplTable table);
+
+/* Whether row `id` of `table` may hold this number in this column, given each table's count of rows. */
+gboolean wpl_column_allows(const WplColumn *column, WplTable table, WplId id, const WplId *counts,
+                           int64_t value);
+
+WplRow wpl_kind_row(WplKind kind);
+WplTable wpl_row_owner_table(WplRow row);
 
 #define WPL_CELL(Type, row, column) (*(Type *)((char *)(row) + (column)->offset))

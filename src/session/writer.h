@@ -24,6 +24,9 @@ typedef enum {
 /* Writes beside `path` and replaces it only when finished. Fails at once if that folder cannot be written. */
 WplWriter *wpl_writer_new(const char *path, WplWriterFlags flags, GError **error);
 gboolean wpl_writer_check(WplWriter *writer, GError **error);
+/* The first half of finishing, for those who complete the sites afterwards: it adds the rows that linking
+ * makes. No event or run may be added after it; other rows may still be added and replaced. */
+gboolean wpl_writer_index(WplWriter *writer, const WplProgress *progress, GError **error);
 gboolean wpl_writer_finish(WplWriter *writer, const WplProgress *progress, GError **error);
 /* Leaves nothing behind unless finished. */
 void wpl_writer_free(WplWriter *writer);

@@ -1,5 +1,10 @@
 support_dep = declare_dependency(
-  link_with: static_library('support', files('process.c', 'scratch.c'), include_directories: '..', dependencies: session_dep),
+  link_with: static_library(
+    'support',
+    files('lifelike.c', 'process.c', 'scratch.c', 'sketch.c'),
+    include_directories: '..',
+    dependencies: session_dep,
+  ),
   include_directories: '..',
   dependencies: session_dep,
 )

@@ -13,6 +13,7 @@ typedef struct {
 } WplSketch;
 
 WplSketch wpl_sketch_new(void);
+WplSketch wpl_sketch_at(const char *path);
 /* An event of any kind but a call, on the sketch's thread or stream. */
 void wpl_sketch_add(WplSketch *sketch, WplLabel label, int64_t start, int64_t end, int64_t value);
 void wpl_sketch_call(WplSketch *sketch, const char *name, int64_t start, int64_t end);

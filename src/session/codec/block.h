@@ -1,0 +1,48 @@
+/* A block is up to 1,024 events of one lane; all but a lane's last are full. A lane's directory describes its
+ * blocks, so that a search reads only those it needs. */
+#pragma once
+
+#include "session/codec/bytes.h"
+#include "session/tables.h"
+
+#define WPL_BLOCK_EVENTS 1024
+
+typedef struct {
+  WplPacker bytes;
+  int64_t last_end;
+  uint64_t last_correlation;
+  uint32_t count;
+} WplBlockEncoder;
+
+void wpl_block_append(WplBlockEncoder *block, WplRow row, const WplEvent *event);
+
+/* Fills exactly `count` events, apart from `lane` and `index`. */
+gboolean wpl_block_decode(WplUnpacker bytes, WplRow row, WplBounds bounds, WplEvent *events, size_t count);
+
+typedef struct {
+  int64_t chunk;
+  int64_t start, end;
+  int64_t busy_before; /* in the lane's earlier blocks */
+  int64_t longest;
+  int64_t earliest_launch; /* of this block; once decoded, of this and every later block */
+  uint64_t least_correlation, greatest_correlation;
+  uint32_t labels_end; /* where its set of labels ends in the lane's chunk of sets */
+  WplKinds kinds;
+} WplBlockInfo;
+
+void wpl_directory_encode(const WplBlockInfo *blocks, size_t count, WplPacker *out);
+gboolean wpl_directory_decode(WplUnpacker bytes, WplBounds bounds, WplBlockInfo *blocks, size_t count);
+
+/* The blocks [first, end) that may hold events starting in `range` or under way at its start. O(log n). */
+typedef struct {
+  size_t first, end;
+} WplBlockRange;
+WplBlockRange wpl_directory_find(const WplBlockInfo *blocks, size_t count, WplRange range);
+
+/* The first event that starts at or after `time`, or is under way then; `count` if none. */
+size_t wpl_events_find(const WplEvent *events, size_t count, int64_t time);
+
+/* When GPU work was launched, if that is known; otherwise the event's start. */
+static inline int64_t wpl_event_launch_time(const WplEvent *event, WplRow row) {
+  return row == WPL_ROW_STREAM && event->launched != WPL_NO_TIME ? event->launched : event->start;
+}

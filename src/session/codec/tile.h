@@ -1,0 +1,53 @@
+/* A tile is a lane's spans over 1,024 buckets of 2^level ns. It is stored only where making it from the
+ * events would take more than WPL_TILE_MOST_BLOCKS blocks. */
+#pragma once
+
+#include "session/codec/block.h"
+#include "session/spans.h"
+
+#define WPL_TILE_SHIFT 10
+#define WPL_TILE_MOST_BLOCKS 8
+
+typedef struct {
+  int level;
+  int64_t position;
+} WplTileKey;
+
+static inline WplRange wpl_tile_range(WplTileKey key) {
+  int shift = key.level + WPL_TILE_SHIFT;
+  return (WplRange){key.position << shift, (key.position + 1) << shift};
+}
+
+/* The coarsest level of a session this long. */
+int wpl_tile_top_level(int64_t duration);
+
+/* A span with its exact sums, from which the next level can be made. */
+typedef struct {
+  int64_t start;
+  int64_t busy, longest; /* equal, for a single event */
+  int64_t value;
+  WplId label;
+  gboolean shared;
+} WplExactSpan;
+
+/* Gathers events, or finer spans, in the order of their start. */
+typedef struct {
+  int level;
+  int64_t from; /* short events that start earlier belong to another tile */
+  gboolean is_counter;
+  GArray *spans; /* WplExactSpan */
+} WplSpanGatherer;
+
+WplSpanGatherer wpl_span_gatherer(int level, int64_t from, WplRow row);
+void wpl_span_gatherer_clear(WplSpanGatherer *gatherer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplSpanGatherer, wpl_span_gatherer_clear)
+
+void wpl_gather_span(WplSpanGatherer *gatherer, const WplExactSpan *span);
+void wpl_gather_event(WplSpanGatherer *gatherer, const WplEvent *event);
+/* Those of a block's events that touch `range`. */
+void wpl_gather_block(WplSpanGatherer *gatherer, const WplEvent *events, size_t count, WplRange range);
+/* Appends the result as WplSpan. */
+void wpl_span_gatherer_finish(const WplSpanGatherer *gatherer, GArray *spans);
+
+void wpl_tile_encode(WplTileKey key, const GArray *spans, WplPacker *out);
+gboolean wpl_tile_decode(WplUnpacker bytes, WplTileKey key, WplBounds bounds, GArray *spans);

@@ -1,0 +1,15 @@
+/* Opens SQLite files that anyone may have written. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close_v2)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+/* Read-only, touching nothing beside the file, and with its views, triggers and virtual tables unusable. Use
+ * the connection from one thread at a time. Fails with WPL_ERROR_UNKNOWN_FORMAT if the file is not SQLite. */
+sqlite3 *wpl_database_open_untrusted(const char *path, GError **error);
+
+/* The first column of the first row. */
+gboolean wpl_database_integer(sqlite3 *database, const char *sql, int64_t *value);

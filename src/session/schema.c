@@ -1,0 +1,213 @@
+#include "session/schema.h"
+
+/* A plain column's type follows from its member's. */
+#define TYPE_OF(value)                                                                                       \
+  _Generic(value, const char *: WPL_COLUMN_TEXT, int64_t: WPL_COLUMN_INT64, uint32_t: WPL_COLUMN_UINT32, double: WPL_COLUMN_DOUBLE)
+#define PLAIN(Row, member)                                                                                   \
+  { #member, offsetof(Row, member), TYPE_OF(((Row *)NULL)->member), 0 }
+#define ENUM(Row, member, count)                                                                             \
+  { #member, offsetof(Row, member), WPL_COLUMN_ENUM, count }
+#define ID(Row, member, table)                                                                               \
+  { #member, offsetof(Row, member), WPL_COLUMN_ID, table }
+#define TABLE(Row, columns)                                                                                  \
+  { #columns, sizeof(Row), columns, G_N_ELEMENTS(columns) }
+
+static const WplColumn info[] = {
+    PLAIN(WplInfo, title),     PLAIN(WplInfo, producer),    PLAIN(WplInfo, command),
+    PLAIN(WplInfo, options),   PLAIN(WplInfo, directory),   PLAIN(WplInfo, environment),
+    PLAIN(WplInfo, entry),     PLAIN(WplInfo, exit_status), PLAIN(WplInfo, dropped),
+    PLAIN(WplInfo, epoch_ns),  PLAIN(WplInfo, duration),    PLAIN(WplInfo, n_events),
+    PLAIN(WplInfo, cut_short),
+};
+
+static const WplColumn warnings[] = {
+    PLAIN(WplWarning, message),
+};
+
+static const WplColumn processes[] = {
+    PLAIN(WplProcess, name),
+    PLAIN(WplProcess, host),
+    PLAIN(WplProcess, rank),
+    PLAIN(WplProcess, pid),
+};
+
+static const WplColumn threads[] = {
+    PLAIN(WplThread, name),
+    PLAIN(WplThread, tid),
+    ID(WplThread, process, WPL_TABLE_PROCESSES),
+};
+
+static const WplColumn devices[] = {
+    PLAIN(WplDevice, name),
+    PLAIN(WplDevice, host),
+    PLAIN(WplDevice, memory_bytes),
+    PLAIN(WplDevice, memory_bytes_per_s),
+    PLAIN(WplDevice, index),
+    PLAIN(WplDevice, compute_major),
+    PLAIN(WplDevice, compute_minor),
+    PLAIN(WplDevice, multiprocessors),
+    PLAIN(WplDevice, max_threads_per_multiprocessor),
+    PLAIN(WplDevice, max_blocks_per_multiprocessor),
+    PLAIN(WplDevice, registers_per_multiprocessor),
+    PLAIN(WplDevice, shared_bytes_per_multiprocessor),
+    PLAIN(WplDevice, copy_engines),
+};
+
+static const WplColumn streams[] = {
+    PLAIN(WplStream, name),
+    PLAIN(WplStream, number),
+    ID(WplStream, process, WPL_TABLE_PROCESSES),
+    ID(WplStream, device, WPL_TABLE_DEVICES),
+};
+
+static const WplColumn counters[] = {
+    ENUM(WplCounter, kind, WPL_N_COUNTER_KINDS),
+    ID(WplCounter, device, WPL_TABLE_DEVICES),
+};
+
+static const WplColumn sources[] = {
+    PLAIN(WplSource, path),
+    PLAIN(WplSource, digest),
+    PLAIN(WplSource, embedded),
+};
+
+static const WplColumn sites[] = {
+    PLAIN(WplSite, function),
+    PLAIN(WplSite, variable),
+    PLAIN(WplSite, reason),
+    ID(WplSite, source, WPL_TABLE_SOURCES),
+    PLAIN(WplSite, line),
+    PLAIN(WplSite, last_line),
+    ID(WplSite, caller, WPL_TABLE_SITES),
+    ID(WplSite, ptx, WPL_TABLE_SOURCES),
+    ID(WplSite, origin, WPL_TABLE_SITES),
+    ENUM(WplSite, dependency, WPL_N_DEPENDENCIES),
+};
+
+static const WplColumn launches[] = {
+    PLAIN(WplLaunch, grid_x),
+    PLAIN(WplLaunch, grid_y),
+    PLAIN(WplLaunch, grid_z),
+    PLAIN(WplLaunch, block_x),
+    PLAIN(WplLaunch, block_y),
+    PLAIN(WplLaunch, block_z),
+    PLAIN(WplLaunch, registers),
+    PLAIN(WplLaunch, static_shared_bytes),
+    PLAIN(WplLaunch, dynamic_shared_bytes),
+    PLAIN(WplLaunch, local_bytes),
+    ID(WplLaunch, device, WPL_TABLE_DEVICES),
+};
+
+static const WplColumn labels[] = {
+    PLAIN(WplLabel, name),
+    PLAIN(WplLabel, domain),
+    ENUM(WplLabel, kind, WPL_N_KINDS),
+    PLAIN(WplLabel, flags),
+    ID(WplLabel, site, WPL_TABLE_SITES),
+    ID(WplLabel, launch, WPL_TABLE_LAUNCHES),
+    ENUM(WplLabel, direction, WPL_N_COPY_DIRECTIONS),
+    ENUM(WplLabel, from_memory, WPL_N_MEMORY_KINDS),
+    ENUM(WplLabel, to_memory, WPL_N_MEMORY_KINDS),
+};
+
+static const WplColumn runs[] = {
+    PLAIN(WplRunMark, name),
+    PLAIN(WplRunMark, start),
+    PLAIN(WplRunMark, end),
+};
+
+static const WplColumn metrics[] = {
+    PLAIN(WplMetrics, kernel),
+    ID(WplMetrics, launch, WPL_TABLE_LAUNCHES),
+    PLAIN(WplMetrics, duration_ns),
+    PLAIN(WplMetrics, compute_pct),
+    PLAIN(WplMetrics, memory_pct),
+    PLAIN(WplMetrics, dram_pct),
+    PLAIN(WplMetrics, fp64_pct),
+    PLAIN(WplMetrics, fp32_pct),
+    PLAIN(WplMetrics, tensor_pct),
+    PLAIN(WplMetrics, occupancy_pct),
+    PLAIN(WplMetrics, l1_hit_pct),
+    PLAIN(WplMetrics, l2_hit_pct),
+    PLAIN(WplMetrics, instructions),
+    PLAIN(WplMetrics, local_loads),
+    PLAIN(WplMetrics, local_stores),
+    PLAIN(WplMetrics, dram_read_bytes),
+    PLAIN(WplMetrics, dram_written_bytes),
+    PLAIN(WplMetrics, fp32_operations),
+    PLAIN(WplMetrics, fp64_operations),
+    PLAIN(WplMetrics, peak_fp32_per_s),
+    PLAIN(WplMetrics, peak_fp64_per_s),
+    PLAIN(WplMetrics, peak_dram_bytes_per_s),
+};
+
+static const WplColumn line_samples[] = {
+    PLAIN(WplLineSample, kernel),
+    PLAIN(WplLineSample, reason),
+    PLAIN(WplLineSample, samples),
+    ID(WplLineSample, site, WPL_TABLE_SITES),
+};
+
+static const WplColumn lanes[] = {
+    PLAIN(WplLane, n_events),       PLAIN(WplLane, start),           PLAIN(WplLane, end),
+    PLAIN(WplLane, peak),           PLAIN(WplLane, directory_chunk), PLAIN(WplLane, labels_chunk),
+    ENUM(WplLane, row, WPL_N_ROWS), PLAIN(WplLane, owner),           PLAIN(WplLane, depth),
+    PLAIN(WplLane, kinds),
+};
+
+static const WplSchema schemas[WPL_N_TABLES] = {
+    [WPL_TABLE_INFO] = TABLE(WplInfo, info),
+    [WPL_TABLE_WARNINGS] = TABLE(WplWarning, warnings),
+    [WPL_TABLE_PROCESSES] = TABLE(WplProcess, processes),
+    [WPL_TABLE_THREADS] = TABLE(WplThread, threads),
+    [WPL_TABLE_DEVICES] = TABLE(WplDevice, devices),
+    [WPL_TABLE_STREAMS] = TABLE(WplStream, streams),
+    [WPL_TABLE_COUNTERS] = TABLE(WplCounter, counters),
+    [WPL_TABLE_SOURCES] = TABLE(WplSource, sources),
+    [WPL_TABLE_SITES] = TABLE(WplSite, sites),
+    [WPL_TABLE_LAUNCHES] = TABLE(WplLaunch, launches),
+    [WPL_TABLE_LABELS] = TABLE(WplLabel, labels),
+    [WPL_TABLE_RUNS] = TABLE(WplRunMark, runs),
+    [WPL_TABLE_METRICS] = TABLE(WplMetrics, metrics),
+    [WPL_TABLE_LINE_SAMPLES] = TABLE(WplLineSample, line_samples),
+    [WPL_TABLE_LANES] = TABLE(WplLane, lanes),
+};
+
+const WplSchema *wpl_schema(WplTable table) {
+  return &schemas[table];
+}
+
+char *wpl_schema_column_list(WplTable table) {
+  GString *list = g_string_new("id");
+  for (size_t i = 0; i < schemas[table].n_columns; i++)
+    g_string_append_printf(list, ", \"%s\"", schemas[table].columns[i].name);
+  return g_string_free(list, FALSE);
+}
+
+gboolean wpl_column_allows(const WplColumn *column, WplTable table, WplId id, const WplId *counts,
+                           int64_t value) {
+  switch (column->type) {
+  case WPL_COLUMN_UINT32: return value >= 0 && value <= UINT32_MAX;
+  case WPL_COLUMN_ENUM: return value >= 0 && value < column->bound;
+  case WPL_COLUMN_ID:
+    return value >= 0 && (column->bound == table ? value < id : value <= counts[column->bound]);
+  default: return TRUE;
+  }
+}
+
+WplTable wpl_row_owner_table(WplRow row) {
+  switch (row) {
+  case WPL_ROW_STREAM: return WPL_TABLE_STREAMS;
+  case WPL_ROW_DEVICE: return WPL_TABLE_DEVICES;
+  case WPL_ROW_COUNTER: return WPL_TABLE_COUNTERS;
+  default: return WPL_TABLE_THREADS;
+  }
+}
+
+WplRow wpl_kind_row(WplKind kind) {
+  if (kind < WPL_KIND_LOOP)
+    return WPL_ROW_FUNCTIONS;
+  if (kind == WPL_KIND_LOOP)
+    return WPL_ROW_LOOPS;
+  return wpl_kind_is(kind, WPL_KINDS_GPU) ? WPL_ROW_STREAM : WPL_ROW_CALLS;
+}

@@ -1,0 +1,103 @@
+#include "session/write/indexer.h"
+
+#include "base/error.h"
+#include "session/schema.h"
+#include "session/write/lane-builder.h"
+#include "session/write/linker.h"
+#include "session/write/state-builder.h"
+#include "session/write/tally-builder.h"
+#include "session/writer.h"
+
+#include <glib/gi18n.h>
+
+#define ITEMS_BETWEEN_REPORTS 65536
+
+typedef struct {
+  int64_t since, value;
+  gboolean is_set;
+} Counter;
+
+typedef struct {
+  WplIndexJob *job;
+  WplLaneBuilder *lanes;
+  WplStateBuilder *states;
+  WplTallyBuilder *tallies;
+  Counter *counters;
+} Indexer;
+
+static void index_event(const WplLinkedEvent *linked, gpointer user_data) {
+  Indexer *indexer = user_data;
+  WplIndexJob *job = indexer->job;
+  const WplEvent *event = &linked->event;
+  WplRow row = wpl_kind_row(linked->kind);
+  if (!wpl_lane_builder_add(indexer->lanes, row, linked->owner, event)) {
+    if (job->n_too_deep++ == 0 && !job->is_lenient)
+      wpl_output_fail(
+          job->output, WPL_ERROR_LIMIT,
+          _("Events overlap past the limit of %d at once on a thread or stream, or %d lanes in all."),
+          WPL_MAX_DEPTH, WPL_MAX_LANES);
+    return;
+  }
+  if (row == WPL_ROW_STREAM) {
+    const WplStream *stream = wpl_rows_get(job->rows, WPL_TABLE_STREAMS, linked->owner);
+    wpl_lane_builder_cover(indexer->lanes, stream->device, event);
+  }
+  const WplLabel *label = wpl_rows_get(job->rows, WPL_TABLE_LABELS, event->label);
+  wpl_state_builder_add(indexer->states, linked, label->flags);
+  wpl_tally_builder_add(indexer->tallies, event, row);
+  job->n_written++;
+}
+
+static void close_counter_interval(Indexer *indexer, WplId id, int64_t time) {
+  Counter *counter = &indexer->counters[id];
+  if (counter->is_set && time > counter->since)
+    wpl_lane_builder_add(indexer->lanes, WPL_ROW_COUNTER, id,
+                         &(WplEvent){counter->since, time, counter->value});
+  counter->since = time;
+}
+
+static void index_counter(Indexer *indexer, const WplItem *item) {
+  Counter *counter = &indexer->counters[item->owner];
+  int64_t value = item->value;
+  if (item->type == WPL_ITEM_COUNTER_CHANGE && __builtin_add_overflow(counter->value, item->value, &value))
+    return;
+  if (counter->is_set && value == counter->value)
+    return;
+  close_counter_interval(indexer, item->owner, item->start);
+  counter->value = value;
+  counter->is_set = TRUE;
+}
+
+gboolean wpl_index_items(WplIndexJob *job, const WplProgress *progress, GError **error) {
+  int64_t duration = wpl_range_duration(job->extent);
+  WplId n_counters = wpl_rows_count(job->rows, WPL_TABLE_COUNTERS);
+  g_autoptr(WplLaneBuilder) lanes = wpl_lane_builder_new(job->output, job->rows, duration);
+  g_autoptr(WplStateBuilder) states = wpl_state_builder_new(job->output);
+  g_autoptr(WplTallyBuilder) tallies = wpl_tally_builder_new(job->output);
+  g_autofree Counter *counters = g_new0(Counter, n_counters + 1);
+  Indexer indexer = {job, lanes, states, tallies, counters};
+  g_autoptr(WplLinker) linker = wpl_linker_new(job->rows, index_event, &indexer);
+
+  WplItem item;
+  for (int64_t n_read = 0; wpl_sorter_next(job->sorter, &item); n_read++) {
+    if (n_read % ITEMS_BETWEEN_REPORTS == 0 &&
+        (!wpl_output_check(job->output, error) ||
+         !wpl_progress_step(progress, _("Writing the session"), (double)n_read / (double)job->n_items,
+                            error)))
+      return FALSE;
+    /* Only what is no event can lie outside the extent. */
+    item.start = CLAMP(item.start, job->extent.start, job->extent.end) - job->extent.start;
+    item.end = CLAMP(item.end, job->extent.start, job->extent.end) - job->extent.start;
+    if (item.type == WPL_ITEM_COUNTER_VALUE || item.type == WPL_ITEM_COUNTER_CHANGE)
+      index_counter(&indexer, &item);
+    else
+      wpl_linker_add(linker, &item);
+  }
+
+  wpl_linker_flush(linker);
+  for (WplId counter = 1; counter <= n_counters; counter++)
+    close_counter_interval(&indexer, counter, duration);
+  wpl_state_builder_finish(states, duration);
+  wpl_tally_builder_finish(tallies, duration);
+  return wpl_lane_builder_finish(lanes, progress, error) && wpl_output_check(job->output, error);
+}

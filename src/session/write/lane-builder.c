@@ -1,0 +1,196 @@
+#include "session/write/lane-builder.h"
+
+#include "session/schema.h"
+#include "session/write/tile-builder.h"
+#include "session/writer.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+  WplLane row;
+  WplBlockEncoder block;
+  GArray *directory; /* WplBlockInfo */
+  WplPacker label_sets;
+  int64_t busy;
+} Lane;
+
+typedef struct {
+  Lane *lanes;
+  uint32_t n_lanes;
+  uint32_t n_open; /* no deeper lane has an event under way */
+} Track;
+
+struct WplLaneBuilder {
+  WplOutput *output;
+  WplRows *rows;
+  int64_t duration;
+  Track *tracks[WPL_N_ROWS]; /* by owner */
+  WplId n_owners[WPL_N_ROWS];
+  size_t n_lanes;
+  int64_t n_events;
+  GArray *seen_in_block; /* by label: the number of the last block that held it */
+  guint n_blocks;
+  WplEvent decoded[WPL_BLOCK_EVENTS];
+};
+
+WplLaneBuilder *wpl_lane_builder_new(WplOutput *output, WplRows *rows, int64_t duration) {
+  WplLaneBuilder *builder = g_new0(WplLaneBuilder, 1);
+  builder->output = output;
+  builder->rows = rows;
+  builder->duration = duration;
+  builder->seen_in_block = g_array_new(FALSE, TRUE, sizeof(guint));
+  for (WplRow row = 0; row < WPL_N_ROWS; row++) {
+    builder->n_owners[row] = wpl_rows_count(rows, wpl_row_owner_table(row)) + 1;
+    builder->tracks[row] = g_new0(Track, builder->n_owners[row]);
+  }
+  return builder;
+}
+
+void wpl_lane_builder_free(WplLaneBuilder *builder) {
+  for (WplRow row = 0; row < WPL_N_ROWS; row++) {
+    for (Track *track = builder->tracks[row]; track < builder->tracks[row] + builder->n_owners[row];
+         track++) {
+      for (uint32_t depth = 0; depth < track->n_lanes; depth++) {
+        wpl_packer_clear(&track->lanes[depth].block.bytes);
+        wpl_packer_clear(&track->lanes[depth].label_sets);
+        g_array_unref(track->lanes[depth].directory);
+      }
+      g_free(track->lanes);
+    }
+    g_free(builder->tracks[row]);
+  }
+  g_array_unref(builder->seen_in_block);
+  g_free(builder);
+}
+
+static WplBounds bounds_of(const WplLaneBuilder *builder) {
+  return (WplBounds){builder->duration, wpl_rows_count(builder->rows, WPL_TABLE_LABELS)};
+}
+
+static int compare_ids(const void *a, const void *b) {
+  return (*(const WplId *)a > *(const WplId *)b) - (*(const WplId *)a < *(const WplId *)b);
+}
+
+/* Appends the decoded block's set of labels to the lane's, and returns their kinds. */
+static WplKinds add_label_set(WplLaneBuilder *builder, Lane *lane) {
+  WplId labels[WPL_BLOCK_EVENTS];
+  size_t n_labels = 0;
+  g_array_set_size(builder->seen_in_block, bounds_of(builder).n_labels + 1);
+  builder->n_blocks++;
+  for (uint32_t i = 0; i < lane->block.count; i++) {
+    guint *seen = &g_array_index(builder->seen_in_block, guint, builder->decoded[i].label);
+    if (*seen != builder->n_blocks)
+      labels[n_labels++] = builder->decoded[i].label;
+    *seen = builder->n_blocks;
+  }
+  qsort(labels, n_labels, sizeof *labels, compare_ids);
+
+  WplKinds kinds = 0;
+  for (size_t i = 0; i < n_labels; i++) {
+    wpl_pack(&lane->label_sets, labels[i] - (i > 0 ? labels[i - 1] : 0));
+    if (labels[i] != 0)
+      kinds |= WPL_KINDS(((const WplLabel *)wpl_rows_get(builder->rows, WPL_TABLE_LABELS, labels[i]))->kind);
+  }
+  return kinds;
+}
+
+static void write_block(WplLaneBuilder *builder, Lane *lane) {
+  WplBlockEncoder *block = &lane->block;
+  const WplEvent *events = builder->decoded;
+  wpl_block_decode(wpl_unpacker(block->bytes.data, block->bytes.size), lane->row.row, bounds_of(builder),
+                   builder->decoded, block->count);
+  WplBlockInfo info = {.start = events[0].start,
+                       .end = block->last_end,
+                       .busy_before = lane->busy,
+                       .earliest_launch = events[0].start,
+                       .least_correlation = block->last_correlation,
+                       .kinds = add_label_set(builder, lane)};
+  for (const WplEvent *event = events; event < events + block->count; event++) {
+    lane->busy += wpl_event_duration(event);
+    lane->row.peak = MAX(lane->row.peak, event->value);
+    info.longest = MAX(info.longest, wpl_event_duration(event));
+    info.earliest_launch = MIN(info.earliest_launch, wpl_event_launch_time(event, lane->row.row));
+    info.greatest_correlation = MAX(info.greatest_correlation, event->correlation);
+    if (event->correlation != 0)
+      info.least_correlation = MIN(info.least_correlation, event->correlation);
+  }
+  info.labels_end = (uint32_t)lane->label_sets.size;
+  info.chunk = wpl_output_add_chunk(builder->output, &block->bytes);
+  g_array_append_val(lane->directory, info);
+  lane->row.kinds |= info.kinds;
+  *block = (WplBlockEncoder){.bytes = block->bytes};
+}
+
+/* The first free lane below the deepest event that contains this one. */
+static uint32_t choose_depth(Track *track, const WplEvent *event) {
+  while (track->n_open > 0 && track->lanes[track->n_open - 1].row.end <= event->start)
+    track->n_open--;
+  uint32_t depth = track->n_open;
+  while (depth > 0 && track->lanes[depth - 1].row.end < MAX(event->end, event->start + 1))
+    depth--;
+  while (depth < track->n_open && track->lanes[depth].row.end > event->start)
+    depth++;
+  return depth;
+}
+
+gboolean wpl_lane_builder_add(WplLaneBuilder *builder, WplRow row, WplId owner, const WplEvent *event) {
+  Track *track = &builder->tracks[row][owner];
+  uint32_t depth = choose_depth(track, event);
+  if (depth == track->n_lanes) {
+    if (depth == WPL_MAX_DEPTH || builder->n_lanes == WPL_MAX_LANES)
+      return FALSE;
+    track->lanes = g_renew(Lane, track->lanes, ++track->n_lanes);
+    track->lanes[depth] = (Lane){.row = {.start = event->start, .row = row, .owner = owner, .depth = depth},
+                                 .directory = g_array_new(FALSE, FALSE, sizeof(WplBlockInfo))};
+    builder->n_lanes++;
+  }
+  track->n_open = MAX(track->n_open, depth + 1);
+
+  Lane *lane = &track->lanes[depth];
+  wpl_block_append(&lane->block, row, event);
+  lane->row.end = event->end;
+  lane->row.n_events++;
+  builder->n_events++;
+  if (lane->block.count == WPL_BLOCK_EVENTS)
+    write_block(builder, lane);
+  return TRUE;
+}
+
+void wpl_lane_builder_cover(WplLaneBuilder *builder, WplId device, const WplEvent *work) {
+  const Track *track = &builder->tracks[WPL_ROW_DEVICE][device];
+  int64_t covered = track->n_lanes > 0 ? track->lanes[0].row.end : 0;
+  if (device == 0 || (work->start < covered && work->end <= covered))
+    return;
+  WplEvent part = {MAX(work->start, covered), work->end, work->value, .launched = WPL_NO_TIME,
+                   .label = work->label};
+  wpl_lane_builder_add(builder, WPL_ROW_DEVICE, device, &part);
+}
+
+static void finish_lane(WplLaneBuilder *builder, Lane *lane) {
+  if (lane->block.count > 0)
+    write_block(builder, lane);
+  const WplBlockInfo *blocks = (const WplBlockInfo *)lane->directory->data;
+  g_auto(WplPacker) directory = {0};
+  wpl_directory_encode(blocks, lane->directory->len, &directory);
+  lane->row.directory_chunk = wpl_output_add_chunk(builder->output, &directory);
+  lane->row.labels_chunk = wpl_output_add_chunk(builder->output, &lane->label_sets);
+  WplId id = wpl_rows_add(builder->rows, WPL_TABLE_LANES, &lane->row);
+  wpl_write_tiles(builder->output, id, &lane->row, blocks, lane->directory->len, bounds_of(builder));
+}
+
+gboolean wpl_lane_builder_finish(WplLaneBuilder *builder, const WplProgress *progress, GError **error) {
+  int64_t n_done = 0;
+  for (WplRow row = 0; row < WPL_N_ROWS; row++) {
+    for (Track *track = builder->tracks[row]; track < builder->tracks[row] + builder->n_owners[row];
+         track++) {
+      for (uint32_t depth = 0; depth < track->n_lanes; depth++) {
+        if (!wpl_progress_step(progress, _("Indexing"), (double)n_done / (double)builder->n_events, error) ||
+            !wpl_output_check(builder->output, error))
+          return FALSE;
+        finish_lane(builder, &track->lanes[depth]);
+        n_done += track->lanes[depth].row.n_events;
+      }
+    }
+  }
+  return TRUE;
+}

@@ -1,0 +1,240 @@
+#include "session/write/linker.h"
+
+#define HELD_EVENTS (1U << 19)
+#define KNOWN_CALLS (1U << 19)
+#define CALL_BUCKETS 524287U /* prime, so that ids in a stride still spread */
+#define LONGEST_CHAIN 64
+
+/* Outlasts the call's own event in the queue, since only calls are counted. */
+typedef struct {
+  uint64_t correlation;
+  int64_t start, end;
+  uint64_t held_as;  /* its number in the queue */
+  uint64_t previous; /* the number of the bucket's previous call, or 0 */
+  WplId process;
+} KnownCall;
+
+typedef struct {
+  int64_t end;
+  WplId source;
+} OpenFunction;
+
+typedef struct {
+  GArray *functions; /* OpenFunction, innermost last */
+  uint64_t call;     /* the number in the queue of its latest outermost call */
+  int64_t call_end;
+  WplId next_call_site;
+} Thread;
+
+struct WplLinker {
+  WplRows *rows;
+  WplLinkedFunc pass_on;
+  gpointer user_data;
+  WplLinkedEvent *queue;
+  uint64_t n_added, n_passed;
+  KnownCall *calls;
+  uint64_t n_calls;
+  uint64_t *buckets;
+  Thread *threads;
+  WplId n_threads;
+  int64_t *queued_until; /* by process: when the work launched so far ends */
+};
+
+WplLinker *wpl_linker_new(WplRows *rows, WplLinkedFunc pass_on, gpointer user_data) {
+  WplLinker *linker = g_new(WplLinker, 1);
+  WplId n_threads = wpl_rows_count(rows, WPL_TABLE_THREADS) + 1;
+  *linker = (WplLinker){.rows = rows,
+                        .pass_on = pass_on,
+                        .user_data = user_data,
+                        .queue = g_new(WplLinkedEvent, HELD_EVENTS),
+                        .calls = g_new(KnownCall, KNOWN_CALLS),
+                        .buckets = g_new0(uint64_t, CALL_BUCKETS),
+                        .threads = g_new0(Thread, n_threads),
+                        .n_threads = n_threads,
+                        .queued_until = g_new0(int64_t, wpl_rows_count(rows, WPL_TABLE_PROCESSES) + 1)};
+  return linker;
+}
+
+void wpl_linker_free(WplLinker *linker) {
+  for (WplId thread = 0; thread < linker->n_threads; thread++)
+    g_clear_pointer(&linker->threads[thread].functions, g_array_unref);
+  g_free(linker->queued_until);
+  g_free(linker->threads);
+  g_free(linker->buckets);
+  g_free(linker->calls);
+  g_free(linker->queue);
+  g_free(linker);
+}
+
+static const WplLabel *label_of(const WplLinker *linker, WplId label) {
+  return wpl_rows_get(linker->rows, WPL_TABLE_LABELS, label);
+}
+
+static WplId process_of_thread(const WplLinker *linker, WplId thread) {
+  return ((const WplThread *)wpl_rows_get(linker->rows, WPL_TABLE_THREADS, thread))->process;
+}
+
+static WplLinkedEvent *still_held(WplLinker *linker, uint64_t number) {
+  return number >= linker->n_passed ? &linker->queue[number % HELD_EVENTS] : NULL;
+}
+
+static uint64_t *bucket_of(WplLinker *linker, WplId process, uint64_t correlation) {
+  return &linker->buckets[(correlation + process * UINT64_C(0x9e3779b1)) % CALL_BUCKETS];
+}
+
+static const KnownCall *find_call(WplLinker *linker, WplId process, uint64_t correlation) {
+  uint64_t number = correlation != 0 ? *bucket_of(linker, process, correlation) : 0;
+  for (int step = 0; step < LONGEST_CHAIN && number != 0 && number + KNOWN_CALLS > linker->n_calls; step++) {
+    const KnownCall *call = &linker->calls[number % KNOWN_CALLS];
+    if (call->correlation == correlation && call->process == process)
+      return call;
+    number = call->previous;
+  }
+  return NULL;
+}
+
+static void remember_call(WplLinker *linker, WplId process, const WplEvent *call) {
+  const KnownCall *outer = find_call(linker, process, call->correlation);
+  if (call->correlation == 0 || (outer != NULL && outer->end >= call->end))
+    return;
+  uint64_t *bucket = bucket_of(linker, process, call->correlation);
+  linker->calls[++linker->n_calls % KNOWN_CALLS] =
+      (KnownCall){call->correlation, call->start, call->end, linker->n_added, *bucket, process};
+  *bucket = linker->n_calls;
+}
+
+/* The source of the innermost function that is open at `time`. */
+static WplId enclosing_source(Thread *thread, int64_t time) {
+  for (GArray *open = thread->functions; open != NULL && open->len > 0; g_array_set_size(open, open->len - 1))
+    if (g_array_index(open, OpenFunction, open->len - 1).end > time)
+      return g_array_index(open, OpenFunction, open->len - 1).source;
+  return 0;
+}
+
+static void open_function(WplLinker *linker, Thread *thread, const WplEvent *function) {
+  const WplSite *site = wpl_rows_get(linker->rows, WPL_TABLE_SITES, label_of(linker, function->label)->site);
+  WplId around = enclosing_source(thread, function->start);
+  OpenFunction opened = {function->end, site->source != 0 ? site->source : around};
+  if (thread->functions == NULL)
+    thread->functions = g_array_new(FALSE, FALSE, sizeof opened);
+  g_array_append_val(thread->functions, opened);
+}
+
+static void give_site(WplLinker *linker, Thread *thread, WplEvent *event, WplId site_id) {
+  WplSite site = *(const WplSite *)wpl_rows_get(linker->rows, WPL_TABLE_SITES, site_id);
+  if (site.source == 0 && site.line != 0) {
+    site.source = enclosing_source(thread, event->start);
+    site_id = wpl_rows_add(linker->rows, WPL_TABLE_SITES, &site);
+  }
+  WplLabel label = *label_of(linker, event->label);
+  if (label.site != site_id) {
+    label.site = site_id;
+    event->label = wpl_rows_add(linker->rows, WPL_TABLE_LABELS, &label);
+  }
+}
+
+static void add_call(WplLinker *linker, WplLinkedEvent *call) {
+  Thread *thread = &linker->threads[call->owner];
+  call->is_nested = call->event.start < thread->call_end && call->event.end <= thread->call_end;
+  if (!call->is_nested) {
+    thread->call = linker->n_added;
+    thread->call_end = call->event.end;
+  }
+  if (thread->next_call_site != 0)
+    give_site(linker, thread, &call->event, thread->next_call_site);
+  thread->next_call_site = 0;
+  remember_call(linker, process_of_thread(linker, call->owner), &call->event);
+}
+
+static void add_work(WplLinker *linker, WplLinkedEvent *work) {
+  const WplStream *stream = wpl_rows_get(linker->rows, WPL_TABLE_STREAMS, work->owner);
+  const KnownCall *known = find_call(linker, stream->process, work->event.correlation);
+  work->event.launched = known != NULL ? known->start : WPL_NO_TIME;
+  WplLinkedEvent *call = known != NULL ? still_held(linker, known->held_as) : NULL;
+  if (call == NULL)
+    return;
+  if (call->work_end == 0)
+    call->first_work_start = work->event.start;
+  call->last_work_start = work->event.start;
+  call->work_end = MAX(call->work_end, work->event.end);
+}
+
+static int64_t time_waiting(const WplLinker *linker, const WplLinkedEvent *call, int64_t queued_until) {
+  const WplEvent *event = &call->event;
+  if (call->is_nested)
+    return 0;
+  if (call->kind == WPL_KIND_CALL_WAIT)
+    return wpl_event_duration(event);
+
+  /* An "asynchronous" copy to pageable memory returns only when it is done. */
+  gboolean outlasts_its_copy =
+      call->kind == WPL_KIND_CALL_COPY && call->work_end != 0 && call->work_end <= event->end;
+  if (!outlasts_its_copy && !(label_of(linker, event->label)->flags & WPL_LABEL_BLOCKING))
+    return 0;
+  /* Work that goes on after the call, or beside its copy, was on a stream that it did not wait for. */
+  int64_t until = outlasts_its_copy ? MIN(queued_until, call->first_work_start) : queued_until;
+  return until <= event->end ? MAX(0, until - event->start) : 0;
+}
+
+static void pass_on_oldest(WplLinker *linker) {
+  WplLinkedEvent *oldest = &linker->queue[linker->n_passed++ % HELD_EVENTS];
+  if (wpl_kind_is(oldest->kind, WPL_KINDS_CALLS)) {
+    int64_t *queued_until = &linker->queued_until[process_of_thread(linker, oldest->owner)];
+    oldest->event.waiting = time_waiting(linker, oldest, *queued_until);
+    *queued_until = MAX(*queued_until, oldest->work_end);
+  }
+  linker->pass_on(oldest, linker->user_data);
+}
+
+static void add_event(WplLinker *linker, const WplItem *item) {
+  if (linker->n_added - linker->n_passed == HELD_EVENTS)
+    pass_on_oldest(linker);
+  const WplLabel *label = label_of(linker, item->subject);
+  WplLinkedEvent *added = &linker->queue[linker->n_added % HELD_EVENTS];
+  *added = (WplLinkedEvent){
+      .event = {item->start, item->end, item->value, item->correlation, .label = item->subject},
+      .owner = item->owner,
+      .kind = label->kind,
+  };
+  if (wpl_kind_is(label->kind, WPL_KINDS_GPU))
+    add_work(linker, added);
+  else if (wpl_kind_is(label->kind, WPL_KINDS_CALLS))
+    add_call(linker, added);
+  else if (label->kind == WPL_KIND_FUNCTION)
+    open_function(linker, &linker->threads[item->owner], &added->event);
+  else if (label->kind == WPL_KIND_LOOP)
+    give_site(linker, &linker->threads[item->owner], &added->event, label->site);
+  linker->n_added++;
+}
+
+static void add_call_site(WplLinker *linker, const WplItem *item) {
+  Thread *thread = &linker->threads[item->owner];
+  if (item->start >= thread->call_end || thread->call_end == 0) {
+    thread->next_call_site = item->subject;
+    return;
+  }
+  WplLinkedEvent *call = still_held(linker, thread->call);
+  if (call != NULL)
+    give_site(linker, thread, &call->event, item->subject);
+}
+
+static void add_call_value(WplLinker *linker, const WplItem *item) {
+  const KnownCall *known = find_call(linker, item->owner, item->correlation);
+  WplLinkedEvent *call = known != NULL ? still_held(linker, known->held_as) : NULL;
+  if (call != NULL && call->kind == WPL_KIND_CALL_ALLOCATION)
+    call->event.value = item->value;
+}
+
+void wpl_linker_add(WplLinker *linker, const WplItem *item) {
+  if (item->type == WPL_ITEM_EVENT)
+    add_event(linker, item);
+  else if (item->type == WPL_ITEM_CALL_SITE)
+    add_call_site(linker, item);
+  else
+    add_call_value(linker, item);
+}
+
+void wpl_linker_flush(WplLinker *linker) {
+  while (linker->n_passed < linker->n_added)
+    pass_on_oldest(linker);
+}

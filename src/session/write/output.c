@@ -1,0 +1,192 @@
+#include "session/write/output.h"
+
+#include "base/error.h"
+#include "session/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <zlib.h>
+
+struct WplOutput {
+  char *path, *partial_path;
+  int descriptor;
+  sqlite3 *database;
+  sqlite3_stmt *add_chunk, *read_chunk, *add_tile, *add_states, *add_tallies;
+  GError *error;
+};
+
+/* No journal: the file has its real name only once it is whole. */
+static const char set_up[] =
+    "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE; BEGIN;"
+    "CREATE TABLE chunks (id INTEGER PRIMARY KEY, crc, data);"
+    "CREATE TABLE tiles (lane, level, position, chunk, PRIMARY KEY (lane, level, position)) WITHOUT ROWID;"
+    "CREATE TABLE states (start INTEGER PRIMARY KEY, chunk);"
+    "CREATE TABLE tallies (start, \"end\", chunk, PRIMARY KEY (start, \"end\")) WITHOUT ROWID;";
+
+void wpl_output_fail(WplOutput *output, int code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (output->error == NULL)
+    output->error = g_error_new_valist(WPL_ERROR, code, format, arguments);
+  va_end(arguments);
+}
+
+static void fail_to_write(WplOutput *output, const char *cause) {
+  wpl_output_fail(
+      output, WPL_ERROR_FAILED,
+      _("Cannot write %s: %s. Choose a file in a folder that you may write to and that has room."),
+      output->path, cause);
+}
+
+void wpl_output_fail_with_errno(WplOutput *output, int cause) {
+  fail_to_write(output, g_strerror(cause));
+}
+
+static void expect(WplOutput *output, int status, int wanted) {
+  if (status != wanted)
+    fail_to_write(output, sqlite3_errmsg(output->database));
+}
+
+gboolean wpl_output_check(WplOutput *output, GError **error) {
+  if (output->error != NULL)
+    g_propagate_error(error, g_error_copy(output->error));
+  return output->error == NULL;
+}
+
+void wpl_output_execute(WplOutput *output, const char *sql) {
+  if (output->error == NULL)
+    expect(output, sqlite3_exec(output->database, sql, NULL, NULL, NULL), SQLITE_OK);
+}
+
+sqlite3_stmt *wpl_output_prepare(WplOutput *output, const char *sql) {
+  sqlite3_stmt *statement = NULL;
+  if (output->error == NULL)
+    expect(output, sqlite3_prepare_v2(output->database, sql, -1, &statement, NULL), SQLITE_OK);
+  return statement;
+}
+
+void wpl_output_run(WplOutput *output, sqlite3_stmt *statement) {
+  if (output->error == NULL)
+    expect(output, sqlite3_step(statement), SQLITE_DONE);
+  sqlite3_reset(statement);
+}
+
+/* The name does not grow with the target's, which may already be as long as a name can be. */
+static int create_beside(WplOutput *output, int mode, char **created) {
+  g_autofree char *folder = g_path_get_dirname(output->path);
+  g_autofree char *here = g_get_current_dir();
+  g_autofree char *path =
+      g_build_filename(g_path_is_absolute(folder) ? "" : here, folder, ".warpline-XXXXXX.partial", NULL);
+  int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, mode);
+  if (descriptor < 0)
+    wpl_output_fail_with_errno(output, errno);
+  else
+    *created = g_steal_pointer(&path);
+  return descriptor;
+}
+
+WplOutput *wpl_output_new(const char *path, GError **error) {
+  WplOutput *output = g_new0(WplOutput, 1);
+  output->path = g_strdup(path);
+  output->descriptor = create_beside(output, 0666, &output->partial_path);
+  if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    fail_to_write(output, _("it exists and is not an ordinary file"));
+  if (output->error == NULL)
+    expect(output,
+           sqlite3_open_v2(output->partial_path, &output->database,
+                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL),
+           SQLITE_OK);
+  wpl_output_execute(output, set_up);
+  g_autofree char *identity = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                              WPL_APPLICATION_ID, WPL_FORMAT_VERSION);
+  wpl_output_execute(output, identity);
+  output->add_chunk = wpl_output_prepare(output, "INSERT INTO chunks VALUES (NULL, ?, ?)");
+  output->read_chunk = wpl_output_prepare(output, "SELECT data FROM chunks WHERE id = ?");
+  output->add_tile = wpl_output_prepare(output, "INSERT INTO tiles VALUES (?, ?, ?, ?)");
+  output->add_states = wpl_output_prepare(output, "INSERT INTO states VALUES (?, ?)");
+  output->add_tallies = wpl_output_prepare(output, "INSERT INTO tallies VALUES (?, ?, ?)");
+  if (wpl_output_check(output, error))
+    return output;
+  wpl_output_free(output);
+  return NULL;
+}
+
+static void close_database(WplOutput *output) {
+  g_clear_pointer(&output->add_chunk, sqlite3_finalize);
+  g_clear_pointer(&output->read_chunk, sqlite3_finalize);
+  g_clear_pointer(&output->add_tile, sqlite3_finalize);
+  g_clear_pointer(&output->add_states, sqlite3_finalize);
+  g_clear_pointer(&output->add_tallies, sqlite3_finalize);
+  g_clear_pointer(&output->database, sqlite3_close_v2);
+}
+
+void wpl_output_free(WplOutput *output) {
+  close_database(output);
+  if (output->descriptor >= 0)
+    close(output->descriptor);
+  if (output->partial_path != NULL)
+    g_unlink(output->partial_path);
+  g_free(output->partial_path);
+  g_free(output->path);
+  g_clear_error(&output->error);
+  g_free(output);
+}
+
+int wpl_output_open_scratch(WplOutput *output) {
+  g_autofree char *path = NULL;
+  int descriptor = create_beside(output, 0600, &path);
+  if (path != NULL)
+    g_unlink(path);
+  return descriptor;
+}
+
+int64_t wpl_output_add_chunk(WplOutput *output, WplPacker *bytes) {
+  sqlite3_bind_int64(output->add_chunk, 1, (int64_t)crc32_z(0, bytes->data, bytes->size));
+  expect(output, sqlite3_bind_blob64(output->add_chunk, 2, bytes->data, bytes->size, SQLITE_STATIC),
+         SQLITE_OK);
+  wpl_output_run(output, output->add_chunk);
+  bytes->size = 0;
+  return sqlite3_last_insert_rowid(output->database);
+}
+
+WplUnpacker wpl_output_read_chunk(WplOutput *output, int64_t chunk) {
+  sqlite3_reset(output->read_chunk);
+  sqlite3_bind_int64(output->read_chunk, 1, chunk);
+  expect(output, sqlite3_step(output->read_chunk), SQLITE_ROW);
+  const void *data = sqlite3_column_blob(output->read_chunk, 0);
+  return wpl_unpacker(data, (size_t)sqlite3_column_bytes(output->read_chunk, 0));
+}
+
+static void add_under_key(WplOutput *output, sqlite3_stmt *statement, const int64_t *key, int key_length,
+                          WplPacker *bytes) {
+  for (int i = 0; i < key_length; i++)
+    sqlite3_bind_int64(statement, i + 1, key[i]);
+  sqlite3_bind_int64(statement, key_length + 1, wpl_output_add_chunk(output, bytes));
+  wpl_output_run(output, statement);
+}
+
+void wpl_output_add_tile(WplOutput *output, WplId lane, WplTileKey key, WplPacker *bytes) {
+  add_under_key(output, output->add_tile, (int64_t[]){lane, key.level, key.position}, 3, bytes);
+}
+
+void wpl_output_add_states(WplOutput *output, int64_t start, WplPacker *bytes) {
+  add_under_key(output, output->add_states, &start, 1, bytes);
+}
+
+void wpl_output_add_tallies(WplOutput *output, WplRange range, WplPacker *bytes) {
+  add_under_key(output, output->add_tallies, (int64_t[]){range.start, range.end}, 2, bytes);
+}
+
+gboolean wpl_output_commit(WplOutput *output, GError **error) {
+  sqlite3_reset(output->read_chunk);
+  wpl_output_execute(output, "COMMIT");
+  close_database(output);
+  if (output->error == NULL &&
+      (fsync(output->descriptor) != 0 || g_rename(output->partial_path, output->path) != 0))
+    wpl_output_fail_with_errno(output, errno);
+  if (output->error == NULL)
+    g_clear_pointer(&output->partial_path, g_free);
+  return wpl_output_check(output, error);
+}

@@ -1,0 +1,34 @@
+/* The SQLite file being written. It lies beside its target until committed. The first failure is kept, and
+ * later calls do nothing. */
+#pragma once
+
+#include "session/codec/bytes.h"
+#include "session/codec/tile.h"
+#include "session/database.h"
+
+typedef struct WplOutput WplOutput;
+
+WplOutput *wpl_output_new(const char *path, GError **error);
+void wpl_output_free(WplOutput *output);
+
+void wpl_output_fail(WplOutput *output, int code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void wpl_output_fail_with_errno(WplOutput *output, int cause);
+gboolean wpl_output_check(WplOutput *output, GError **error);
+
+/* A nameless file on the same disk, or -1. */
+int wpl_output_open_scratch(WplOutput *output);
+
+/* Stores the bytes with their checksum, empties `bytes`, and returns the chunk's id. */
+int64_t wpl_output_add_chunk(WplOutput *output, WplPacker *bytes);
+/* Valid until the next call. */
+WplUnpacker wpl_output_read_chunk(WplOutput *output, int64_t chunk);
+
+void wpl_output_add_tile(WplOutput *output, WplId lane, WplTileKey key, WplPacker *bytes);
+void wpl_output_add_states(WplOutput *output, int64_t start, WplPacker *bytes);
+void wpl_output_add_tallies(WplOutput *output, WplRange range, WplPacker *bytes);
+
+void wpl_output_execute(WplOutput *output, const char *sql);
+sqlite3_stmt *wpl_output_prepare(WplOutput *output, const char *sql);
+void wpl_output_run(WplOutput *output, sqlite3_stmt *statement);
+
+gboolean wpl_output_commit(WplOutput *output, GError **error);
