@@ -3,6 +3,7 @@
 
 #include "code/stacks.h"
 #include "spool/call-sites.h"
+#include "spool/format.h"
 
 #include <glib/gi18n.h>
 
