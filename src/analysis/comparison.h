@@ -1,27 +1,9 @@
-/* What changed between two sessions. Every figure is for one run, start-up left out: the median, where there
+/* What changed between two sessions. Every figure is for one run: the median, where there
  * are several. For the findings that were fixed or are new, see formats/report/comparison-report.h. */
 #pragma once
 
-#include "analysis/timing.h"
+#include "analysis/change.h"
 #include "analysis/totals.h"
-
-#define WPL_RUNS_TO_TELL_NOISE 4 /* steady runs that each side needs */
-
-typedef enum {
-  WPL_VERDICT_UNTESTED, /* too few runs to tell a change from noise */
-  WPL_VERDICT_NOISE,
-  WPL_VERDICT_FASTER,
-  WPL_VERDICT_SLOWER,
-} WplVerdict;
-
-typedef struct {
-  WplSpread before, after;
-  WplVerdict verdict;
-} WplChange;
-
-static inline int64_t wpl_change_difference(const WplChange *change) {
-  return change->after.median - change->before.median;
-}
 
 /* A kernel, copy, CUDA call, function, loop or range. */
 typedef struct {
@@ -33,6 +15,11 @@ typedef struct {
 
 static inline const char *wpl_item_change_name(const WplItemChange *item) {
   return item->after.name != NULL ? item->after.name : item->before.name;
+}
+
+static inline gboolean wpl_item_was_renamed(const WplItemChange *item) {
+  return item->before.name != NULL && item->after.name != NULL &&
+         !g_str_equal(item->before.name, item->after.name);
 }
 
 /* Says that an item was renamed. Either name may be the full one or the identifier alone. Items that differ
@@ -54,6 +41,7 @@ typedef struct {
   double speedup; /* before ÷ after; NaN if either took no time */
   WplChange run_time, gpu_busy, cpu_overhead;
   WplChange idle_cpu_code; /* the GPU is idle while CPU code runs */
+  WplChange startup;       /* left out of run_time, and of nothing else */
   GArray *items;           /* WplItemChange, largest difference first. Kernels carry their metrics */
 } WplComparison;
 
@@ -64,6 +52,9 @@ WplComparison *wpl_comparison_new(WplSide before, WplSide after, const WplPair *
 void wpl_comparison_free(WplComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplComparison, wpl_comparison_free)
 
-/* Translated: "3.21× faster", "12 % slower", "No change beyond noise". */
+/* Whether to show it unasked: it is not noise, and is worth 1 % of the longer run time or is a kernel that
+ * came or went. */
+gboolean wpl_item_change_matters(const WplComparison *comparison, const WplItemChange *item);
+
+/* Translated: "3.21× faster", "8.5 % slower", "No change beyond noise". */
 char *wpl_comparison_headline(const WplComparison *comparison);
-const char *wpl_verdict_key(WplVerdict verdict); /* "noise" */

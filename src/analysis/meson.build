@@ -3,10 +3,13 @@ analysis_dep = declare_dependency(
     'analysis',
     files(
       'call-tree.c',
+      'change.c',
+      'comparison.c',
       'focus.c',
       'histogram.c',
       'kernel.c',
       'line-times.c',
+      'pairing.c',
       'runs.c',
       'scope-times.c',
       'statistics.c',

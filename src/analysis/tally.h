@@ -1,4 +1,4 @@
-/* Adding up events, for this folder's own use. */
+/* Adding up and sorting, for the code that makes figures. */
 #pragma once
 
 #include "session/sums.h"

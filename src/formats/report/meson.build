@@ -1,0 +1,18 @@
+report_dep = declare_dependency(
+  link_with: static_library(
+    'report',
+    files(
+      'comparison-json.c',
+      'comparison-report.c',
+      'comparison-text.c',
+      'json-parts.c',
+      'page.c',
+      'report-csv.c',
+      'report-json.c',
+      'report-text.c',
+      'report.c',
+    ),
+    dependencies: diagnostics_dep,
+  ),
+  dependencies: diagnostics_dep,
+)

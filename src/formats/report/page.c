@@ -1,0 +1,195 @@
+#include "formats/report/page.h"
+
+#include "base/text.h"
+#include "code/names.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define GAP 2
+#define BAR_CELLS 24
+#define PROSE_WIDTH 100
+#define LEAST_NAME_WIDTH 24
+#define MOST_PADDED_WIDTH 80 /* one very long cell does not widen every row */
+
+static guint width_of_character(const char *at) {
+  gunichar character = g_utf8_get_char(at);
+  return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+}
+
+static guint width_of(const char *text) {
+  guint width = 0;
+  for (const char *at = text; *at != '\0'; at = g_utf8_next_char(at))
+    width += width_of_character(at);
+  return width;
+}
+
+void wpl_page_title(const WplPage *page, const char *text) {
+  g_autofree char *safe = wpl_text_for_terminal(text);
+  fprintf(page->stream, page->style->bold ? "\033[1m%s\033[0m\n" : "%s\n", safe);
+}
+
+void wpl_page_heading(const WplPage *page, const char *text) {
+  fputc('\n', page->stream);
+  wpl_page_title(page, text);
+}
+
+void wpl_page_paragraph(const WplPage *page, guint indent, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *safe = wpl_text_for_terminal(g_strdelimit(text, "\n", ' '));
+
+  /* Piped, a sentence stays on one line, where grep finds it. */
+  guint width = page->style->width > 0 ? MIN(page->style->width, PROSE_WIDTH) : G_MAXUINT;
+  guint column = 0;
+  g_auto(GStrv) words = g_strsplit(safe, " ", -1);
+  for (char **word = words; *word != NULL; word++) {
+    guint length = width_of(*word);
+    gboolean is_unit =
+        length <= 2 && word > words && *word[-1] != '\0' && g_ascii_isdigit(word[-1][strlen(word[-1]) - 1]);
+    if (column > 0 && column + length + 4 > width && !is_unit) {
+      fputc('\n', page->stream);
+      column = 0;
+    }
+    guint spaces = column == 0 ? indent : 1;
+    fprintf(page->stream, "%*s%s", (int)spaces, "", *word);
+    column += spaces + length;
+  }
+  if (column > 0)
+    fputc('\n', page->stream);
+}
+
+void wpl_page_caveats(const WplPage *page, WplSession *session, const char *name) {
+  g_auto(GStrv) caveats = wpl_session_caveats(session);
+  for (char **caveat = caveats; *caveat != NULL; caveat++) {
+    if (name != NULL)
+      wpl_page_paragraph(page, 0, _("Warning about %s: %s"), name, *caveat);
+    else
+      wpl_page_paragraph(page, 0, _("Warning: %s"), *caveat);
+  }
+}
+
+char *wpl_page_name(const WplPage *page, const char *name) {
+  return page->style->full_names ? g_strdup(name) : wpl_name_shorten(name);
+}
+
+static void append_line(GString *text, const char *file, uint32_t line) {
+  g_string_append(text, file);
+  if (line != 0)
+    g_string_append_printf(text, ":%u", line);
+}
+
+char *wpl_page_place(WplSession *session, WplId site, gboolean brief) {
+  WplPlace place = wpl_place_of(session, site);
+  GString *text = g_string_new(NULL);
+  if (place.file != NULL) {
+    const char *slash = brief ? strrchr(place.file, '/') : NULL;
+    append_line(text, slash != NULL ? slash + 1 : place.file, place.line);
+  }
+  if (place.source_file != NULL && !brief) {
+    g_string_append(text, " ← ");
+    append_line(text, place.source_file, place.source_line);
+  }
+  return g_string_free(text, FALSE);
+}
+
+struct WplGrid {
+  const char *layout;
+  guint n_columns;
+  gboolean has_headings;
+  GPtrArray *cells;
+};
+
+WplGrid *wpl_grid_new(const char *layout, const char *const *headings) {
+  WplGrid *grid = g_new(WplGrid, 1);
+  *grid = (WplGrid){layout, strlen(layout), headings != NULL, g_ptr_array_new_with_free_func(g_free)};
+  for (guint column = 0; headings != NULL && column < grid->n_columns; column++)
+    wpl_grid_add(grid, headings[column]);
+  return grid;
+}
+
+void wpl_grid_free(WplGrid *grid) {
+  g_ptr_array_unref(grid->cells);
+  g_free(grid);
+}
+
+void wpl_grid_add(WplGrid *grid, const char *text) {
+  g_ptr_array_add(grid->cells, wpl_text_for_terminal(text));
+}
+
+void wpl_grid_add_printf(WplGrid *grid, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  wpl_grid_add(grid, text);
+}
+
+void wpl_grid_add_bar(WplGrid *grid, double fraction) {
+  static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  long length = fraction > 0 ? MAX(1, lround(MIN(fraction, 1) * BAR_CELLS * 8)) : 0;
+  GString *bar = g_string_new(NULL);
+  for (; length >= 8; length -= 8)
+    g_string_append(bar, "█");
+  g_ptr_array_add(grid->cells, g_string_free(g_string_append(bar, eighths[length]), FALSE));
+}
+
+void wpl_grid_end_row(WplGrid *grid) {
+  while (grid->cells->len % grid->n_columns != 0)
+    wpl_grid_add(grid, "");
+}
+
+/* 0 for a column that is left out. */
+static guint *measure_columns(const WplGrid *grid, guint page_width) {
+  guint *widths = g_new0(guint, grid->n_columns);
+  guint all = 0;
+  for (guint column = 0; column < grid->n_columns; column++) {
+    for (guint i = column + (grid->has_headings ? grid->n_columns : 0); i < grid->cells->len;
+         i += grid->n_columns)
+      widths[column] = MAX(widths[column], width_of(grid->cells->pdata[i]));
+    if (widths[column] > 0 && grid->has_headings)
+      widths[column] = MAX(widths[column], width_of(grid->cells->pdata[column]));
+    all += widths[column] > 0 ? GAP + widths[column] : 0;
+  }
+  const char *name = strchr(grid->layout, 'n');
+  if (name != NULL && page_width > 0 && all > page_width) {
+    guint *width = &widths[name - grid->layout];
+    if (*width > LEAST_NAME_WIDTH)
+      *width -= MIN(all - page_width, *width - LEAST_NAME_WIDTH);
+  }
+  return widths;
+}
+
+static void append_cut(GString *line, const char *text, guint width) {
+  const char *end = text;
+  guint used = 0;
+  for (; *end != '\0' && used + width_of_character(end) < width; end = g_utf8_next_char(end))
+    used += width_of_character(end);
+  g_string_append_len(line, text, end - text);
+  g_string_append_printf(line, "…%*s", (int)(width - used - 1), "");
+}
+
+static void append_cell(GString *line, const char *text, char layout, guint width) {
+  guint own = width_of(text);
+  int padding = MAX(0, (int)MIN(width, MOST_PADDED_WIDTH) - (int)own);
+  g_string_append_printf(line, "%*s", GAP + (layout == 'r' ? padding : 0), "");
+  if (own > width)
+    append_cut(line, text, width);
+  else
+    g_string_append_printf(line, "%s%*s", text, layout == 'r' ? 0 : padding, "");
+}
+
+void wpl_grid_write(const WplGrid *grid, const WplPage *page) {
+  g_autofree guint *widths = measure_columns(grid, page->style->full_names ? 0 : page->style->width);
+  for (guint row = 0; row < grid->cells->len / grid->n_columns; row++) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint column = 0; column < grid->n_columns; column++)
+      if (widths[column] > 0)
+        append_cell(line, grid->cells->pdata[row * grid->n_columns + column], grid->layout[column],
+                    widths[column]);
+    gboolean faint = row == 0 && grid->has_headings && page->style->bold;
+    fprintf(page->stream, faint ? "\033[2m%s\033[0m\n" : "%s\n", g_strchomp(line->str));
+  }
+}

@@ -1,0 +1,156 @@
+#include "analysis/kernel.h"
+#include "formats/report/json-parts.h"
+
+#include <math.h>
+
+static void write_known(WplJson *json, const char *key, int64_t value, gboolean known) {
+  if (known)
+    wpl_json_integer(json, key, value);
+  else
+    wpl_json_null(json, key);
+}
+
+static void write_text(WplJson *json, const char *key, const char *text) {
+  wpl_json_string(json, key, text[0] != '\0' ? text : NULL);
+}
+
+static void write_range(WplJson *json, WplRange range) {
+  wpl_json_integer(json, "start_ns", range.start);
+  wpl_json_integer(json, "duration_ns", wpl_range_duration(range));
+}
+
+static void write_runs(WplJson *json, const WplReport *report) {
+  wpl_json_begin_array(json, "runs");
+  for (guint number = 1; number <= wpl_runs_count(report->runs); number++) {
+    wpl_json_begin_object(json, NULL);
+    write_text(json, "name", wpl_runs_mark(report->runs, number)->name);
+    write_range(json, wpl_runs_focus(report->runs, number).range);
+    wpl_json_end_object(json);
+  }
+  wpl_json_end_array(json);
+
+  wpl_json_begin_object(json, "range");
+  write_range(json, report->focus.range);
+  write_known(json, "run", report->focus.run, report->focus.run != 0);
+  wpl_json_end_object(json);
+}
+
+static void write_counts(WplJson *json, const WplReport *report) {
+  wpl_json_begin_object(json, "counts");
+  for (WplSectionId id = 0; id < WPL_N_SECTIONS; id++)
+    wpl_json_integer(json, report->sections[id].key, report->sections[id].calls);
+  wpl_json_integer(json, "processes", wpl_session_count(report->session, WPL_TABLE_PROCESSES));
+  wpl_json_end_object(json);
+}
+
+static void write_summary(WplJson *json, const WplReport *report) {
+  const WplSummary *summary = &report->summary;
+  wpl_json_begin_object(json, "summary");
+  wpl_json_double(json, "gpu_utilization", wpl_share(summary->gpu_busy, summary->duration));
+  wpl_json_integer(json, "kernel_ns", report->sections[WPL_SECTION_KERNELS].total);
+  wpl_json_integer(json, "cpu_overhead_ns", summary->cpu_overhead);
+  for (WplTime time = 0; time < WPL_N_TIMES; time++) {
+    g_autofree char *key = g_strconcat(wpl_time_key(time), "_ns", NULL);
+    wpl_json_integer(json, key, summary->times.ns[time]);
+  }
+  wpl_json_end_object(json);
+
+  wpl_json_begin_array(json, "devices");
+  for (WplId id = 1; id <= wpl_session_count(report->session, WPL_TABLE_DEVICES); id++) {
+    const WplDevice *device = wpl_session_device(report->session, id);
+    int64_t busy = wpl_device_busy(report->session, id, report->focus.range);
+    wpl_json_begin_object(json, NULL);
+    wpl_json_integer(json, "index", device->index);
+    write_text(json, "name", device->name);
+    write_text(json, "host", device->host);
+    wpl_json_integer(json, "gpu_busy_ns", busy);
+    wpl_json_double(json, "gpu_utilization", wpl_share(busy, summary->duration));
+    wpl_json_end_object(json);
+  }
+  wpl_json_end_array(json);
+}
+
+static void write_dimensions(WplJson *json, const char *key, uint32_t x, uint32_t y, uint32_t z) {
+  if (x == 0) {
+    wpl_json_null(json, key);
+    return;
+  }
+  wpl_json_begin_array(json, key);
+  wpl_json_integer(json, NULL, x);
+  wpl_json_integer(json, NULL, y);
+  wpl_json_integer(json, NULL, z);
+  wpl_json_end_array(json);
+}
+
+static void write_launch(WplJson *json, WplSession *session, WplId launch_id) {
+  if (launch_id == 0) {
+    wpl_json_null(json, "launch");
+    return;
+  }
+  const WplLaunch *launch = wpl_session_launch(session, launch_id);
+  wpl_json_begin_object(json, "launch");
+  write_dimensions(json, "grid", launch->grid_x, launch->grid_y, launch->grid_z);
+  write_dimensions(json, "block", launch->block_x, launch->block_y, launch->block_z);
+  write_known(json, "registers", launch->registers, launch->registers != 0);
+  wpl_json_integer(json, "shared_bytes", (int64_t)launch->static_shared_bytes + launch->dynamic_shared_bytes);
+  wpl_json_integer(json, "local_bytes", launch->local_bytes);
+  WplOccupancy occupancy;
+  gboolean known = wpl_occupancy_of(wpl_session_device(session, launch->device), launch, &occupancy);
+  wpl_json_double(json, "theoretical_occupancy_pct", known ? occupancy.theoretical * 100 : NAN);
+  wpl_json_string(json, "occupancy_limiter", known ? wpl_limiter_key(occupancy.limiter) : NULL);
+  wpl_json_end_object(json);
+}
+
+static void write_row(WplJson *json, WplSession *session, const WplTotal *row) {
+  const WplLabel *label = wpl_session_label(session, row->label);
+  wpl_json_begin_object(json, NULL);
+  wpl_json_string(json, "name", row->name);
+  wpl_json_integer(json, "calls", row->calls);
+  wpl_json_integer(json, "total_ns", row->total);
+  write_known(json, "min_ns", row->shortest, !row->folded);
+  write_known(json, "max_ns", row->longest, !row->folded);
+  if (row->kind == WPL_KIND_LOOP)
+    write_known(json, "iterations", row->value, row->value > 0);
+  if (row->kind == WPL_KIND_COPY || row->kind == WPL_KIND_MEMSET)
+    write_known(json, "bytes", row->value, row->value > 0);
+  else
+    wpl_json_place(json, session, label->site);
+  if (wpl_kind_is(row->kind, WPL_KINDS_CALLS))
+    wpl_json_integer(json, "waiting_ns", row->waiting);
+  if (row->kind == WPL_KIND_KERNEL) {
+    write_launch(json, session, label->launch);
+    wpl_json_metrics(json, row->metrics);
+  }
+  wpl_json_end_object(json);
+}
+
+void wpl_report_write_json(const WplReport *report, const WplReportStyle *style, FILE *stream) {
+  g_autoptr(WplJson) json = wpl_json_new(stream, TRUE);
+  const WplInfo *info = wpl_session_info(report->session);
+  wpl_json_begin_object(json, NULL);
+  write_text(json, "title", info->title);
+  write_text(json, "producer", info->producer);
+  wpl_json_session_health(json, report->session);
+  write_runs(json, report);
+  write_counts(json, report);
+  write_summary(json, report);
+
+  for (WplSectionId id = 0; id < WPL_N_SECTIONS; id++) {
+    const WplSection *section = &report->sections[id];
+    wpl_json_begin_array(json, section->key);
+    for (guint i = 0; i < section->rows->len; i++)
+      write_row(json, report->session, &g_array_index(section->rows, WplTotal, i));
+    wpl_json_end_array(json);
+  }
+
+  guint n_shown = wpl_report_count_findings(report, style);
+  wpl_json_begin_array(json, "diagnostics");
+  for (guint i = 0; i < n_shown; i++) {
+    wpl_json_begin_object(json, NULL);
+    wpl_json_finding(json, report->session, wpl_findings_get(report->findings, i));
+    wpl_json_end_object(json);
+  }
+  wpl_json_end_array(json);
+  wpl_json_integer(json, "hidden_diagnostics", wpl_findings_count(report->findings) - n_shown);
+  wpl_json_end_object(json);
+}

@@ -1,0 +1,187 @@
+#include "analysis/kernel.h"
+#include "base/units.h"
+#include "formats/report/page.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+static void add_share(WplGrid *grid, guint indent, const char *title, int64_t time, int64_t whole) {
+  wpl_grid_add_printf(grid, "%*s%s", (int)indent, "", title);
+  wpl_grid_add(grid, wpl_format_percent(wpl_share(time, whole)).text);
+  wpl_grid_add(grid, wpl_format_time(time).text);
+  wpl_grid_add_bar(grid, wpl_share(time, whole));
+}
+
+static void add_parts(WplGrid *grid, const WplSummary *summary, const WplTime *parts, size_t n_parts) {
+  for (size_t i = 0; i < n_parts; i++)
+    if (summary->times.ns[parts[i]] > 0)
+      add_share(grid, 2, wpl_time_title(parts[i]), summary->times.ns[parts[i]], summary->duration);
+}
+
+static void add_devices(WplGrid *grid, const WplReport *report) {
+  WplId count = wpl_session_count(report->session, WPL_TABLE_DEVICES);
+  for (WplId id = 1; count > 1 && id <= count; id++) {
+    const WplDevice *device = wpl_session_device(report->session, id);
+    int64_t busy = wpl_device_busy(report->session, id, report->focus.range);
+    g_autofree char *title = device->host[0] != '\0'
+                                 ? g_strdup_printf(_("GPU %u on %s"), device->index, device->host)
+                                 : g_strdup_printf(_("GPU %u"), device->index);
+    if (busy > 0)
+      add_share(grid, 2, title, busy, report->summary.duration);
+  }
+}
+
+static void write_summary(const WplPage *page, const WplReport *report) {
+  const WplSummary *summary = &report->summary;
+  g_autoptr(WplGrid) grid = wpl_grid_new("lrrl", NULL);
+  add_share(grid, 0, _("GPU utilization"), summary->gpu_busy, summary->duration);
+  add_parts(grid, summary, (const WplTime[]){WPL_TIME_KERNELS, WPL_TIME_COPIES}, 2);
+  add_devices(grid, report);
+  add_share(grid, 0, _("GPU idle"), summary->duration - summary->gpu_busy, summary->duration);
+  add_parts(grid, summary, wpl_idle_parts, G_N_ELEMENTS(wpl_idle_parts));
+  add_share(grid, 0, _("CPU overhead"), summary->cpu_overhead, summary->duration);
+  add_parts(grid, summary, wpl_overhead_parts, G_N_ELEMENTS(wpl_overhead_parts));
+  if (summary->startup > 0)
+    add_share(grid, 0, wpl_time_title(WPL_TIME_STARTUP), summary->startup, summary->duration);
+  wpl_page_heading(page, _("Summary"));
+  wpl_grid_write(grid, page);
+}
+
+static guint rows_to_show(const WplPage *page, const WplSection *section) {
+  guint most = page->style->most_rows;
+  return most > 0 ? MIN(most, section->rows->len) : section->rows->len;
+}
+
+static void add_name(WplGrid *grid, const WplPage *page, const WplTotal *row) {
+  g_autofree char *name = wpl_page_name(page, row->name);
+  if (row->value > 0 && wpl_kind_is(row->kind, WPL_KINDS_GPU))
+    wpl_grid_add_printf(grid, "%s (%s, %s)", name, wpl_format_bytes(row->value).text,
+                        wpl_format_throughput(row->value, row->total).text);
+  else
+    wpl_grid_add(grid, name);
+}
+
+static void add_row(WplGrid *grid, const WplPage *page, const WplReport *report, const WplTotal *row) {
+  wpl_grid_add(grid, wpl_format_percent(wpl_share(row->total, wpl_report_whole_of(report, row))).text);
+  wpl_grid_add(grid, wpl_format_time(row->total).text);
+  wpl_grid_add(grid, wpl_format_count(row->calls).text);
+  wpl_grid_add(grid, wpl_format_time(wpl_total_mean(row)).text);
+  wpl_grid_add(grid, row->folded ? "–" : wpl_format_time(row->shortest).text);
+  wpl_grid_add(grid, row->folded ? "–" : wpl_format_time(row->longest).text);
+  wpl_grid_add(grid, row->kind == WPL_KIND_LOOP && row->value > 0 ? wpl_format_count(row->value).text : "");
+  add_name(grid, page, row);
+  /* A call is made from many places, and a row has room for one. */
+  WplId site =
+      wpl_kind_is(row->kind, WPL_KINDS_CALLS) ? 0 : wpl_session_label(report->session, row->label)->site;
+  g_autofree char *place = wpl_page_place(report->session, site, TRUE);
+  wpl_grid_add(grid, row->kind != WPL_KIND_PYTHON ? place : "");
+}
+
+static void write_section(const WplPage *page, const WplReport *report, const WplSection *section) {
+  if (section->rows->len == 0)
+    return;
+  const char *headings[] = {_("Time %"), _("Time"),       _("Calls"), _("Avg"), _("Min"),
+                            _("Max"),    _("Iterations"), _("Name"),  _("Code")};
+  g_autoptr(WplGrid) grid = wpl_grid_new("rrrrrrrnl", headings);
+  guint n_shown = rows_to_show(page, section);
+  for (guint i = 0; i < n_shown; i++)
+    add_row(grid, page, report, &g_array_index(section->rows, WplTotal, i));
+  wpl_page_heading(page, section->title);
+  wpl_grid_write(grid, page);
+
+  guint n_hidden = section->rows->len - n_shown;
+  if (n_hidden > 0)
+    wpl_page_paragraph(page, 2, ngettext("… and %u more (--top all)", "… and %u more (--top all)", n_hidden),
+                       n_hidden);
+}
+
+static void write_metrics(const WplPage *page, const WplReport *report) {
+  const char *headings[] = {_("Compute"), _("Memory"),    _("DRAM"),   _("FP64"),   _("FP32"),
+                            _("Tensor"),  _("Occupancy"), _("L1 hit"), _("L2 hit"), _("Name")};
+  G_STATIC_ASSERT(G_N_ELEMENTS(headings) == WPL_N_METRIC_FIELDS + 1);
+  g_autoptr(WplGrid) grid = wpl_grid_new("rrrrrrrrrn", headings);
+  const WplSection *kernels = &report->sections[WPL_SECTION_KERNELS];
+  guint n_shown = 0;
+  for (guint i = 0; i < kernels->rows->len && n_shown < rows_to_show(page, kernels); i++) {
+    const WplTotal *row = &g_array_index(kernels->rows, WplTotal, i);
+    if (row->metrics == NULL)
+      continue;
+    for (size_t field = 0; field < WPL_N_METRIC_FIELDS; field++) {
+      double percent = wpl_metric_value(row->metrics, &wpl_metric_fields[field]);
+      wpl_grid_add(grid, isnan(percent) ? "" : wpl_format_percent(percent / 100).text);
+    }
+    add_name(grid, page, row);
+    n_shown++;
+  }
+  if (n_shown > 0) {
+    wpl_page_heading(page, _("Kernel profile metrics"));
+    wpl_grid_write(grid, page);
+  }
+}
+
+static void write_finding(const WplPage *page, const WplReport *report, guint index) {
+  const WplFinding *finding = wpl_findings_get(report->findings, index);
+  g_autofree char *number = g_strdup_printf("  %u. ", index + 1);
+  guint indent = strlen(number);
+  g_autofree char *title = g_strdup_printf("%s%s [%s]", number, finding->title, finding->id);
+  if (index > 0)
+    fputc('\n', page->stream);
+  wpl_page_title(page, title);
+  wpl_page_paragraph(page, indent, "%s %s", finding->message, finding->details);
+  if (finding->suggestion[0] != '\0')
+    wpl_page_paragraph(page, indent, _("Try: %s"), finding->suggestion);
+  if (finding->saving != WPL_NO_ESTIMATE) {
+    int64_t basis = wpl_findings_basis(report->findings);
+    if (finding->saving <= basis)
+      wpl_page_paragraph(page, indent, _("Saves up to %s (%s)."), wpl_format_time(finding->saving).text,
+                         wpl_format_percent(wpl_share(finding->saving, basis)).text);
+    else
+      wpl_page_paragraph(page, indent, _("Saves up to %s."), wpl_format_time(finding->saving).text);
+  }
+  g_autofree char *place = wpl_page_place(report->session, finding->site, FALSE);
+  if (place[0] != '\0')
+    wpl_page_paragraph(page, indent, _("Code: %s"), place);
+}
+
+static void write_findings(const WplPage *page, const WplReport *report) {
+  guint n_shown = wpl_report_count_findings(report, page->style);
+  guint n_hidden = wpl_findings_count(report->findings) - n_shown;
+  wpl_page_heading(page, _("Diagnostics"));
+  for (guint i = 0; i < n_shown; i++)
+    write_finding(page, report, i);
+  if (n_shown == 0)
+    wpl_page_paragraph(page, 2, "%s", _("Nothing stands out."));
+  if (n_shown > 0 && n_hidden > 0)
+    fputc('\n', page->stream);
+  if (n_hidden > 0)
+    wpl_page_paragraph(page, 2,
+                       ngettext("%u minor finding is hidden (--minor-findings).",
+                                "%u minor findings are hidden (--minor-findings).", n_hidden),
+                       n_hidden);
+}
+
+static void write_title(const WplPage *page, const WplReport *report) {
+  const char *title = wpl_session_info(report->session)->title;
+  g_autoptr(GString) text = g_string_new(title[0] != '\0' ? title : _("Untitled session"));
+  g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+  for (WplId id = 1; id <= wpl_session_count(report->session, WPL_TABLE_DEVICES); id++) {
+    const char *name = wpl_session_device(report->session, id)->name;
+    if (name[0] != '\0' && g_hash_table_add(named, (gpointer)name))
+      g_string_append_printf(text, " · %s", name);
+  }
+  wpl_page_title(page, text->str);
+  g_autofree char *focus = wpl_report_describe_focus(report);
+  wpl_page_paragraph(page, 0, "%s", focus);
+  wpl_page_caveats(page, report->session, NULL);
+}
+
+void wpl_report_write_text(const WplReport *report, const WplReportStyle *style, FILE *stream) {
+  const WplPage page = {stream, style};
+  write_title(&page, report);
+  write_summary(&page, report);
+  write_section(&page, report, &report->gpu_work);
+  write_metrics(&page, report);
+  for (WplSectionId id = WPL_SECTION_API_CALLS; id < WPL_N_SECTIONS; id++)
+    write_section(&page, report, &report->sections[id]);
+  write_findings(&page, report);
+}

@@ -1,0 +1,123 @@
+#include "formats/report/report.h"
+
+#include "analysis/tally.h"
+#include "base/units.h"
+#include "code/names.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+  const char *key, *title;
+  WplKinds kinds;
+} SectionPlan;
+
+static const SectionPlan plans[WPL_N_SECTIONS] = {
+    [WPL_SECTION_KERNELS] = {"kernels", N_("Kernels"), WPL_KINDS(WPL_KIND_KERNEL)},
+    [WPL_SECTION_COPIES] = {"copies", N_("Copies"), WPL_KINDS(WPL_KIND_COPY)},
+    [WPL_SECTION_MEMSETS] = {"memsets", N_("Memsets"), WPL_KINDS(WPL_KIND_MEMSET)},
+    [WPL_SECTION_GRAPHS] = {"graphs", N_("Graphs"), WPL_KINDS(WPL_KIND_GRAPH)},
+    [WPL_SECTION_API_CALLS] = {"api_calls", N_("CUDA calls"), WPL_KINDS_CALLS},
+    [WPL_SECTION_FUNCTIONS] = {"functions", N_("Functions"), WPL_KINDS(WPL_KIND_FUNCTION)},
+    [WPL_SECTION_LOOPS] = {"loops", N_("Loops"), WPL_KINDS(WPL_KIND_LOOP)},
+    [WPL_SECTION_RANGES] = {"ranges", N_("Ranges"), WPL_KINDS(WPL_KIND_RANGE)},
+    [WPL_SECTION_OPERATORS] = {"operators", N_("Operators"), WPL_KINDS(WPL_KIND_OPERATOR)},
+    [WPL_SECTION_PYTHON] = {"python_functions", N_("Python functions"), WPL_KINDS(WPL_KIND_PYTHON)},
+};
+static const SectionPlan gpu_work_plan = {"gpu_work", N_("Kernels and copies"), WPL_KINDS_GPU};
+
+static WplSection gather_section(WplSession *session, const GArray *tallies, const SectionPlan *plan) {
+  WplSection section = {plan->key, _(plan->title), wpl_totals_from_tallies(session, tallies, plan->kinds)};
+  for (guint i = 0; i < section.rows->len; i++) {
+    const WplTotal *row = &g_array_index(section.rows, WplTotal, i);
+    wpl_add_to(&section.calls, row->calls);
+    wpl_add_to(&section.total, row->total);
+  }
+  return section;
+}
+
+WplReport *wpl_report_new(WplRuns *runs, const WplFocus *focus, const WplProgress *progress, GError **error) {
+  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  if (!wpl_progress_step(progress, _("Analyzing"), -1, error))
+    return NULL;
+  WplSession *session = wpl_runs_session(runs);
+  g_autoptr(WplReport) report = g_new(WplReport, 1);
+  *report = (WplReport){session, wpl_runs_ref(runs), *focus, wpl_summary_of(session, focus->range)};
+
+  g_autoptr(GArray) tallies = wpl_session_tally(session, focus->counted, focus->match, cancellable);
+  for (WplSectionId id = 0; id < WPL_N_SECTIONS; id++)
+    report->sections[id] = gather_section(session, tallies, &plans[id]);
+  report->gpu_work = gather_section(session, tallies, &gpu_work_plan);
+  report->findings = wpl_diagnose(session, focus, cancellable);
+  if (g_cancellable_set_error_if_cancelled(cancellable, error) || !wpl_session_check(session, error))
+    return NULL;
+  return g_steal_pointer(&report);
+}
+
+void wpl_report_free(WplReport *report) {
+  for (WplSectionId id = 0; id < WPL_N_SECTIONS; id++)
+    g_array_unref(report->sections[id].rows);
+  g_array_unref(report->gpu_work.rows);
+  g_clear_pointer(&report->findings, wpl_findings_unref);
+  wpl_runs_unref(report->runs);
+  g_free(report);
+}
+
+char *wpl_report_describe_focus(const WplReport *report) {
+  const WplFocus *focus = &report->focus;
+  WplQuantity start = wpl_format_time(focus->range.start);
+  WplQuantity duration = wpl_format_time(report->summary.duration);
+  WplFocus whole = wpl_focus_of_session(report->session);
+  if (wpl_focus_equal(focus, &whole))
+    return g_strdup_printf(_("Whole session: %s"), duration.text);
+  if (focus->run == 0)
+    return g_strdup_printf(_("Range: %s, starting at %s"), duration.text, start.text);
+
+  guint count = wpl_runs_count(report->runs);
+  g_autofree char *name = wpl_name_shorten(wpl_runs_mark(report->runs, focus->run)->name);
+  if (name[0] == '\0')
+    return g_strdup_printf(_("Run %u of %u: %s, starting at %s"), focus->run, count, duration.text,
+                           start.text);
+  return g_strdup_printf(_("Run %u of %u (%s): %s, starting at %s"), focus->run, count, name, duration.text,
+                         start.text);
+}
+
+int64_t wpl_report_whole_of(const WplReport *report, const WplTotal *row) {
+  if (wpl_kind_is(row->kind, WPL_KINDS_GPU))
+    return report->gpu_work.total;
+  if (wpl_kind_is(row->kind, WPL_KINDS_CALLS))
+    return report->sections[WPL_SECTION_API_CALLS].total;
+  return report->summary.duration;
+}
+
+GStrv wpl_session_caveats(WplSession *session) {
+  const WplInfo *info = wpl_session_info(session);
+  GPtrArray *caveats = g_ptr_array_new();
+  if (info->cut_short)
+    g_ptr_array_add(caveats, g_strdup(_("The recording was cut short, so its last events may be missing.")));
+  if (info->dropped > 0)
+    g_ptr_array_add(caveats, g_strdup_printf(ngettext("%s event was dropped.", "%s events were dropped.",
+                                                      (unsigned long)info->dropped),
+                                             wpl_format_count(info->dropped).text));
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
+    g_ptr_array_add(caveats, g_strdup(wpl_session_warning(session, id)->message));
+  g_ptr_array_add(caveats, NULL);
+  return (GStrv)g_ptr_array_free(caveats, FALSE);
+}
+
+static const char *path_of(WplSession *session, const WplSite *site) {
+  const char *path = wpl_session_source(session, site->source)->path;
+  return path[0] != '\0' ? path : NULL;
+}
+
+WplPlace wpl_place_of(WplSession *session, WplId site_id) {
+  const WplSite *site = wpl_session_site(session, site_id);
+  WplPlace place = {.file = path_of(session, site), .line = site->line};
+  while (site->origin != 0) {
+    site = wpl_session_site(session, site->origin);
+    if (path_of(session, site) != NULL) {
+      place.source_file = path_of(session, site);
+      place.source_line = site->line;
+    }
+  }
+  return place;
+}
