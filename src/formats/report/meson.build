@@ -11,6 +11,7 @@ report_dep = declare_dependency(
       'report-json.c',
       'report-text.c',
       'report.c',
+      'timing-report.c',
     ),
     dependencies: diagnostics_dep,
   ),
