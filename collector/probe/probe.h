@@ -53,6 +53,8 @@ uint32_t wpl_probe_define_text(const char *text);
 uint32_t wpl_probe_intern(const char *text);
 uint32_t wpl_probe_intern_bytes(const void *bytes, size_t size);
 
+uint64_t wpl_probe_hash(const void *bytes, size_t size);
+
 /* Becomes a warning of the session. `subject` and `detail` may be NULL. */
 void wpl_probe_report(WplProblem problem, const char *subject, const char *detail, int code);
 /* Shows the time from `start` until now, on this thread, as the profiler's own. */

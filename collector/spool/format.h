@@ -9,9 +9,15 @@
  * records are in the order of the file. Times are nanoseconds of wpl_spool_now. Includes only libc. */
 #pragma once
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #define WPL_SPOOL_VARIABLE "WARPLINE_SPOOL" /* the folder */
 #define WPL_PROBE_VARIABLE "WARPLINE_PROBE" /* the probe's absolute path */
@@ -27,12 +33,24 @@
 #define WPL_SPOOL_VERSION 1
 #define WPL_SPOOL_UNIT (64 << 10) /* a multiple of every page size */
 #define WPL_SPOOL_MAX_CHUNK (2 << 20)
+#define WPL_SPOOL_MAX_DEVICES 64
 #define WPL_SPOOL_MAX_DEFINITION (1 << 20)
 
 static inline int64_t wpl_spool_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* This process's rank under torchrun, MPI or Slurm, or NULL. The innermost launcher comes first. */
+static inline const char *wpl_spool_rank(void) {
+  static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    const char *rank = getenv(names[i]);
+    if (rank != NULL && rank[0] != '\0' && rank[strspn(rank, "0123456789")] == '\0')
+      return rank;
+  }
+  return NULL;
 }
 
 typedef enum {
@@ -64,6 +82,22 @@ typedef struct {
   _Atomic int64_t kernels, copies;
 } WplSpoolControl;
 
+/* Returns the new pulse. Safe in a signal handler. */
+static inline uint32_t wpl_spool_pulse(WplSpoolControl *control) {
+  uint32_t pulse = ++control->pulse;
+  syscall(SYS_futex, &control->pulse, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+  return pulse;
+}
+
+/* Pauses or resumes every process of the recording, unless it is closed. */
+static inline void wpl_spool_switch(WplSpoolControl *control, WplSpoolState state) {
+  uint32_t other = state == WPL_SPOOL_PAUSED ? WPL_SPOOL_RECORDING : WPL_SPOOL_PAUSED;
+  if (atomic_compare_exchange_strong(&control->state, &other, state)) {
+    control->resumed = 1;
+    wpl_spool_pulse(control);
+  }
+}
+
 typedef enum {
   WPL_SPOOL_GPU_UNUSED,
   WPL_SPOOL_GPU_FAILED,
@@ -79,6 +113,7 @@ typedef struct {
   _Atomic int64_t alive_at;       /* the latest time at which it is known to have lived */
   _Atomic uint32_t gpu;           /* WplSpoolGpuState */
   _Atomic uint32_t flushed_pulse; /* the latest WplSpoolControl.pulse that it has acted on */
+  uint32_t devices[WPL_SPOOL_MAX_DEVICES]; /* definitions of WplSpoolDevice, as the process numbers them */
   char name[64];
   char rank[16];
   char executable[2048];

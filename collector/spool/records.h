@@ -31,7 +31,7 @@ typedef enum {
   WPL_RECORD_THREAD_END,                                     /* WplSpoolMoment */
   WPL_RECORD_THREAD_NAME,                                    /* WplSpoolName; small: chosen by the program */
   WPL_RECORD_PROBLEM,                                        /* WplSpoolProblem */
-  WPL_RECORD_OWN_WORK,                                       /* WplSpoolInterval; id: its name */
+  WPL_RECORD_OWN_WORK,                                       /* WplSpoolInterval; id: its name, or 0 for the spool */
   WPL_RECORD_RUN_BEGIN,                                      /* WplSpoolMoment; id: its name */
   WPL_RECORD_RUN_END,                                        /* WplSpoolMoment */
 
@@ -46,8 +46,7 @@ typedef enum {
   WPL_RECORD_COPY,
   WPL_RECORD_MEMSET, /* WplSpoolCopy */
   WPL_RECORD_OVERHEAD,
-  WPL_RECORD_DEVICE = WPL_FAMILY_CUDA + WPL_FAMILY_NOTES,
-  WPL_RECORD_MEMORY,
+  WPL_RECORD_MEMORY = WPL_FAMILY_CUDA + WPL_FAMILY_NOTES,
   WPL_RECORD_STREAM_NAME, /* WplSpoolName */
 } WplSpoolType;
 
@@ -70,7 +69,7 @@ typedef enum {
   WPL_PROBLEM_OTHER, /* `detail` says it all */
   WPL_PROBLEM_BUILT_WITHOUT_CUDA,
   WPL_PROBLEM_NO_CUPTI,
-  WPL_PROBLEM_OLD_CUPTI,
+  WPL_PROBLEM_CUPTI_VERSION, /* `code` is the version */
   WPL_PROBLEM_CUPTI_CALL,     /* id: the function; `detail` and `code`: its result */
   WPL_PROBLEM_CUPTI_TAKEN,    /* another client was there first */
   WPL_PROBLEM_BUFFERS_STOLEN, /* another client came later */
@@ -150,11 +149,11 @@ typedef struct {
   int64_t start, end;
 } WplSpoolOverhead;
 
+/* A definition. */
 typedef struct {
-  WplSpoolRecord head; /* id: its name */
   uint8_t uuid[16];
   int64_t memory_bytes, memory_bytes_per_s;
-  uint32_t device; /* as this process numbers it */
+  uint32_t name;
   uint32_t compute_major, compute_minor;
   uint32_t multiprocessors, max_threads_per_multiprocessor, max_blocks_per_multiprocessor;
   uint32_t registers_per_multiprocessor, shared_bytes_per_multiprocessor;

@@ -1,0 +1,9 @@
+#include "probe/cupti-client.h"
+
+extern const WplCuptiClient wpl_control_client, wpl_cubins_client;
+
+const WplCuptiClient *const wpl_cupti_clients[] = {
+    &wpl_control_client,
+    &wpl_cubins_client,
+    NULL,
+};

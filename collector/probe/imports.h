@@ -1,0 +1,13 @@
+/* Redirects the calls that the program's loaded objects make to a library function. Unlike LD_PRELOAD this
+ * works in a running process, and does not upset sanitizers or programs that never use CUDA. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+  const char *name;
+  void *replacement;
+} WplImport;
+
+/* Leaves the probe's own calls, and CUPTI's, alone. Objects loaded later need another call. */
+void wpl_imports_redirect(const WplImport *imports, size_t n_imports);

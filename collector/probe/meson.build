@@ -1,0 +1,31 @@
+probe_sources = files('definitions.c', 'entry.c', 'nvtx.c', 'records.c', 'spool-file.c')
+probe_parts = ['scopes.c']
+if have_cuda
+  probe_sources += files(
+    'cubins.c',
+    'cupti-calls.c',
+    'cupti-clients.c',
+    'cupti-control.c',
+    'cupti-library.c',
+    'cupti-records.c',
+    'cupti-session.c',
+    'imports.c',
+  )
+  probe_parts += ['call-sites.c', 'kernel-profile.c', 'line-profile.c', 'gpu-metrics.c']
+else
+  probe_sources += files('no-cupti.c')
+endif
+foreach part : probe_parts
+  if fs.exists(part)
+    probe_sources += files(part)
+  endif
+endforeach
+
+# Threads and handlers of the probe outlive any dlclose. Link-time optimization inlines the record path.
+probe_dep = declare_dependency(
+  sources: probe_sources,
+  include_directories: [project_includes, include_directories('../include')],
+  compile_args: ['-fvisibility=hidden', '-flto', '-fno-plt', '-DWPL_TOOLKIT="@0@"'.format(cuda_root)],
+  link_args: ['-flto', '-Wl,-z,nodelete'],
+  dependencies: [cuda_headers_dep, dependency('threads'), dependency('dl')],
+)

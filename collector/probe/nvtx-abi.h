@@ -1,0 +1,42 @@
+/* The part of NVTX's binary interface that an injection library needs. It is frozen, since programs carry
+ * their own copy of NVTX; stating it here lets the probe build without the CUDA toolkit. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define WPL_NVTX_CALLBACKS_TABLE 1
+#define WPL_NVTX_NO_PUSH_POP_TRACKING (-2)
+
+typedef enum {
+  WPL_NVTX_MODULE_CORE = 1,
+  WPL_NVTX_MODULE_CUDA = 2,
+  WPL_NVTX_MODULE_CUDART = 4,
+  WPL_NVTX_MODULE_DOMAINS = 5,
+} WplNvtxModule;
+
+typedef enum {
+  WPL_NVTX_MESSAGE_ASCII = 1,
+  WPL_NVTX_MESSAGE_WIDE = 2,
+  WPL_NVTX_MESSAGE_REGISTERED = 3,
+} WplNvtxMessageType;
+
+typedef struct {
+  uint16_t version, size;
+  uint32_t category;
+  int32_t color_type;
+  uint32_t color;
+  int32_t payload_type, reserved;
+  uint64_t payload;
+  int32_t message_type;
+  const void *message;
+} WplNvtxAttributes;
+
+typedef void (*WplNvtxFunction)(void);
+
+typedef struct {
+  size_t size;
+  int (*get_module_table)(WplNvtxModule module, WplNvtxFunction ***slots, unsigned *n_slots);
+} WplNvtxCallbacks;
+
+typedef const void *(*WplNvtxGetTable)(uint32_t table);

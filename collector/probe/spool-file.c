@@ -1,0 +1,235 @@
+#include "probe/spool-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+
+#define LARGEST_USUAL_CHUNK (512 << 10)
+#define LEAST_FREE_BYTES (4 << 20)
+#define RETRY_AFTER_NS 100000000
+
+static WplSpoolControl detached;
+WplSpoolControl *_Atomic wpl_probe_control = &detached;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static char folder[PATH_MAX - NAME_MAX - 1];
+static struct {
+  char path[PATH_MAX];
+  WplSpoolProcess *_Atomic header;
+  off_t size;
+  int64_t retry_at;
+} file;
+
+bool wpl_spool_lock(WplSpoolLock *lock) {
+  if (!wpl_thread_enter())
+    return false;
+  lock->saved_errno = errno;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
+  pthread_mutex_lock(&mutex);
+  return true;
+}
+
+void wpl_spool_unlock(const WplSpoolLock *lock) {
+  pthread_mutex_unlock(&mutex);
+  wpl_thread_leave();
+  pthread_setcancelstate(lock->cancel_state, NULL);
+  errno = lock->saved_errno;
+}
+
+/* Takes the blocks now, since a full disk would otherwise raise SIGBUS at a store, as passing the file size
+ * limit raises SIGXFSZ here. Leaves room for the session and for sorting it. Returns an errno. */
+static int claim_space(int fd, off_t offset, size_t size) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + size > limit.rlim_cur)
+    return EFBIG;
+  struct statvfs disk;
+  uint64_t needed = 2 * (wpl_probe_control->bytes + size) + LEAST_FREE_BYTES;
+  if (offset != 0 && fstatvfs(fd, &disk) == 0 && disk.f_blocks != 0 && disk.f_bavail * disk.f_frsize < needed)
+    return ENOSPC;
+  int error = posix_fallocate(fd, offset, size);
+  if (error == 0)
+    wpl_probe_control->bytes += size;
+  return error;
+}
+
+/* Closes `fd`, for the program may close or reuse any descriptor that we kept. */
+static void *map_new_part(int fd, off_t offset, size_t size) {
+  int error = fd < 0 ? errno : claim_space(fd, offset, size);
+  void *part = error == 0 ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset) : MAP_FAILED;
+  if (part == MAP_FAILED) {
+    wpl_probe_control->write_error = error != 0 ? error : errno;
+    file.retry_at = wpl_probe_now() + RETRY_AFTER_NS;
+  }
+  if (fd >= 0)
+    close(fd);
+  return part != MAP_FAILED ? part : NULL;
+}
+
+static void describe_process(WplSpoolProcess *header) {
+  header->pid = getpid();
+  header->alive_at = header->started_at = wpl_probe_now();
+  snprintf(header->name, sizeof header->name, "%s", program_invocation_short_name);
+  const char *rank = wpl_spool_rank();
+  snprintf(header->rank, sizeof header->rank, "%s", rank != NULL ? rank : "");
+  if (readlink("/proc/self/exe", header->executable, sizeof header->executable - 1) < 0)
+    header->executable[0] = '\0';
+  atomic_thread_fence(memory_order_release);
+  header->magic = WPL_SPOOL_MAGIC;
+}
+
+static bool have_file(void) {
+  if (folder[0] == '\0' || (file.retry_at != 0 && wpl_probe_now() < file.retry_at))
+    return false;
+  if (file.header != NULL)
+    return true;
+
+  /* exec keeps the pid, and pids come round again. */
+  int fd;
+  int image = 0;
+  do {
+    snprintf(file.path, sizeof file.path, "%s/%d-%d" WPL_SPOOL_EVENTS_SUFFIX, folder, getpid(), image++);
+    fd = open(file.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  } while (fd < 0 && errno == EEXIST);
+  /* The mapping keeps the lock until the image is gone. */
+  if (fd >= 0)
+    flock(fd, LOCK_SH | LOCK_NB);
+  WplSpoolProcess *header = map_new_part(fd, 0, sizeof *header);
+  if (header == NULL) {
+    if (fd >= 0)
+      unlink(file.path);
+    return false;
+  }
+  describe_process(header);
+  file.size = WPL_SPOOL_UNIT;
+  file.header = header;
+  return true;
+}
+
+void wpl_spool_drop_chunk(WplChunkCursor *cursor) {
+  if (cursor->chunk != NULL)
+    munmap(cursor->chunk, cursor->end - (char *)cursor->chunk);
+  *cursor = (WplChunkCursor){0};
+}
+
+bool wpl_spool_grow(WplChunkCursor *cursor, size_t size, bool for_definitions) {
+  if (!have_file())
+    return false;
+  size_t last_size = cursor->chunk != NULL ? cursor->end - (char *)cursor->chunk : 0;
+  size_t chunk_size = last_size < LARGEST_USUAL_CHUNK ? last_size + WPL_SPOOL_UNIT : LARGEST_USUAL_CHUNK;
+  while (chunk_size < size + sizeof(WplSpoolChunk))
+    chunk_size += WPL_SPOOL_UNIT;
+  WplSpoolChunk *chunk = map_new_part(open(file.path, O_RDWR | O_CLOEXEC), file.size, chunk_size);
+  if (chunk == NULL)
+    return false;
+  file.size += chunk_size;
+  *chunk = (WplSpoolChunk){.size = chunk_size, .holds_definitions = for_definitions};
+  atomic_thread_fence(memory_order_release);
+  chunk->magic = WPL_SPOOL_CHUNK_MAGIC;
+  wpl_spool_drop_chunk(cursor);
+  *cursor = (WplChunkCursor){(char *)(chunk + 1), (char *)chunk + chunk_size, chunk, wpl_probe_control};
+  return true;
+}
+
+WplSpoolProcess *wpl_spool_process(void) {
+  static WplSpoolProcess stand_in;
+  WplSpoolLock lock;
+  if (file.header == NULL && wpl_spool_lock(&lock)) {
+    have_file();
+    wpl_spool_unlock(&lock);
+  }
+  WplSpoolProcess *header = file.header;
+  return header != NULL ? header : &stand_in;
+}
+
+static bool write_all(int fd, const char *bytes, size_t size) {
+  for (ssize_t written; size > 0; bytes += written, size -= written)
+    if ((written = write(fd, bytes, size)) <= 0)
+      return false;
+  return true;
+}
+
+bool wpl_probe_save_file(const char *name, const void *bytes, size_t size) {
+  if (wpl_probe_state() == WPL_SPOOL_CLOSED)
+    return false;
+  int saved_errno = errno;
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s", folder, name);
+  int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  bool saved = fd < 0 ? errno == EEXIST : claim_space(fd, 0, size) == 0 && write_all(fd, bytes, size);
+  if (fd >= 0) {
+    close(fd);
+    if (!saved)
+      unlink(path);
+  }
+  errno = saved_errno;
+  return saved;
+}
+
+static WplSpoolControl *map_control(const char *spool) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/" WPL_SPOOL_CONTROL_FILE, spool);
+  int fd = open(path, O_RDWR | O_CLOEXEC);
+  if (fd < 0)
+    return NULL;
+  WplSpoolControl *control = MAP_FAILED;
+  if (lseek(fd, 0, SEEK_END) >= (off_t)sizeof *control)
+    control = mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  close(fd);
+  if (control == MAP_FAILED)
+    return NULL;
+  if (control->magic == WPL_SPOOL_MAGIC && control->version == WPL_SPOOL_VERSION)
+    return control;
+  munmap(control, sizeof *control);
+  return NULL;
+}
+
+/* The pages of an earlier spool stay mapped: other threads may be looking at them. */
+bool wpl_spool_attach(const char *spool) {
+  WplSpoolLock lock;
+  if (strlen(spool) >= sizeof folder || !wpl_spool_lock(&lock))
+    return false;
+  WplSpoolControl *control = map_control(spool);
+  if (control != NULL) {
+    WplSpoolControl *earlier = wpl_probe_control;
+    snprintf(folder, sizeof folder, "%s", spool);
+    file.header = NULL;
+    file.retry_at = 0;
+    control->last_id += earlier->last_id;
+    wpl_probe_control = control;
+    wpl_definitions_rewrite();
+    wpl_spool_pulse(earlier);
+  }
+  wpl_spool_unlock(&lock);
+  return control != NULL;
+}
+
+/* No lock is taken around fork, which could deadlock with the program's own handlers. What the lock guards is
+ * either published in one store or thrown away here. */
+static void forget_parent(void) {
+  mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  if (file.header != NULL)
+    munmap(file.header, sizeof *file.header);
+  file.header = NULL;
+  wpl_records_forget_parent();
+  wpl_definitions_forget_parent();
+}
+
+__attribute__((constructor)) static void attach_to_recorder(void) {
+  pthread_atfork(NULL, NULL, forget_parent);
+  const char *spool = secure_getenv(WPL_SPOOL_VARIABLE);
+  if (spool != NULL)
+    wpl_spool_attach(spool);
+}
+
+__attribute__((destructor)) static void note_exit(void) {
+  WplSpoolProcess *header = file.header;
+  if (header != NULL)
+    header->alive_at = wpl_probe_now();
+}
