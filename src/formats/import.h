@@ -11,5 +11,7 @@
 WplSession *wpl_open(const char *path, const WplProgress *progress, GError **error);
 
 /* Writes one session from the NULL-terminated `paths`, traces and sessions alike. Several are put on one
- * clock by their wall-clock anchors. Leaves `output` as it was on failure. */
-gboolean wpl_import(const char *const *paths, const char *output, const WplProgress *progress, GError **error);
+ * clock by their wall-clock anchors. Leaves `output` as it was on failure. Source files that they name are
+ * stored only if they lie in one of `source_dirs`, which ends in NULL or is NULL. */
+gboolean wpl_import(const char *const *paths, const char *const *source_dirs, const char *output,
+                    const WplProgress *progress, GError **error);

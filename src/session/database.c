@@ -6,7 +6,7 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-static gboolean check_is_readable_file(const char *path, GError **error) {
+gboolean wpl_check_is_readable_file(const char *path, GError **error) {
   struct stat status;
   if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
     int cause = errno;
@@ -21,7 +21,7 @@ static gboolean check_is_readable_file(const char *path, GError **error) {
 }
 
 sqlite3 *wpl_database_open_untrusted(const char *path, GError **error) {
-  if (!check_is_readable_file(path, error))
+  if (!wpl_check_is_readable_file(path, error))
     return NULL;
   g_autofree char *escaped = g_uri_escape_string(path, NULL, FALSE);
   g_autofree char *uri = g_strconcat("file:", escaped, "?immutable=1", NULL);

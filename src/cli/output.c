@@ -1,0 +1,34 @@
+#include "cli/output.h"
+
+#include "base/error.h"
+#include "formats/draft.h"
+
+#include <glib/gi18n.h>
+
+void wpl_output_options_clear(WplOutputOptions *output) {
+  g_clear_pointer(&output->path, g_free);
+}
+
+void wpl_output_options_add(WplOutputOptions *output, GOptionContext *context) {
+  const GOptionEntry entries[] = {
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output->path, N_("The file to write"), N_("OUT")},
+      {"force", 0, 0, G_OPTION_ARG_NONE, &output->force, N_("Replace OUT if it exists")},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+}
+
+gboolean wpl_output_options_check(const WplOutputOptions *output, const char *const *inputs, GError **error) {
+  if (output->path == NULL) {
+    g_set_error_literal(error, WPL_ERROR, WPL_ERROR_USAGE, _("Name the file to write with -o."));
+    return FALSE;
+  }
+  if (!wpl_check_output(output->path, inputs, error))
+    return FALSE;
+  if (!output->force && g_file_test(output->path, G_FILE_TEST_EXISTS)) {
+    g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
+                _("%s exists. Choose another name, or add --force to replace it."), output->path);
+    return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,12 @@
+/* The virtual table `session_events`: one row an event, in the order of start. Conditions on start_ns,
+ * duration_ns, kind, name, label, thread and stream are handed to the cursor, which skips the blocks that
+ * cannot match. */
+#pragma once
+
+#include "analysis/focus.h"
+#include "base/progress.h"
+#include "session/database.h"
+
+/* The table holds what `focus` counts. The session and `progress` must outlive the connection. */
+void wpl_sql_add_events(sqlite3 *connection, WplSession *session, const WplFocus *focus,
+                        const WplProgress *progress);

@@ -1,0 +1,20 @@
+/* What belongs to an export of a focus. */
+#pragma once
+
+#include "analysis/focus.h"
+#include "base/progress.h"
+
+/* Calls `on_event` for each event that the focus counts, by start, then for each counter's intervals, clipped
+ * to it. Fails when cancelled, or if the session turns out to be damaged. */
+gboolean wpl_walk_events(WplSession *session, const WplFocus *focus,
+                         void (*on_event)(const WplEvent *event, gpointer user_data), gpointer user_data,
+                         const WplProgress *progress, GError **error);
+void wpl_walk_counters(WplSession *session, const WplFocus *focus,
+                       void (*on_interval)(const WplEvent *interval, gpointer user_data), gpointer user_data,
+                       GCancellable *cancellable);
+
+/* Reports that an export has come as far as `time`. */
+gboolean wpl_walk_step(const WplFocus *focus, int64_t time, const WplProgress *progress, GError **error);
+
+/* FALSE unless the run starts in the focus. */
+gboolean wpl_focus_clip_run(const WplFocus *focus, WplRunMark *run);
