@@ -12,7 +12,8 @@ gboolean wpl_session_event(WplSession *session, WplId lane, uint64_t index, WplE
 gboolean wpl_session_event_at(WplSession *session, WplId lane, int64_t time, int64_t tolerance,
                               WplEvent *event);
 
-/* The innermost scope (WPL_KINDS_SCOPES) or call of `kinds` around a CPU event, on its thread. */
+/* The innermost scope (WPL_KINDS_SCOPES) or call of `kinds` around a CPU event, on its thread. `outer` may be
+ * `inner`. */
 gboolean wpl_session_enclosing(WplSession *session, const WplEvent *inner, WplKinds kinds, WplEvent *outer);
 
 /* The outermost call that launched this GPU work. */

@@ -21,6 +21,7 @@ session_sources = files(
   'write/linker.c',
   'write/output.c',
   'write/rows.c',
+  'write/site-order.c',
   'write/sorter.c',
   'write/state-builder.c',
   'write/tally-builder.c',

@@ -40,7 +40,8 @@ WplId wpl_writer_add(WplWriter *writer, WplTable table, const void *row);
 WplId wpl_writer_count(WplWriter *writer, WplTable table);
 /* Valid until the writer is freed. Id 0 gives a blank row. */
 const void *wpl_writer_get(WplWriter *writer, WplTable table, WplId id);
-/* Replaces a row. Adding its old contents later makes a new row. */
+/* Replaces a row. Adding its old contents later makes a new row. A site may be given a caller or origin with
+ * a higher id: finishing renumbers them. */
 void wpl_writer_set(WplWriter *writer, WplTable table, WplId id, const void *row);
 
 /* The info row, to fill in. `epoch_ns` is the wall clock at time 0 of the producer's clock; the writer moves

@@ -72,11 +72,11 @@ const char *wpl_rows_text(WplRows *rows, const char *text) {
 }
 
 /* `given` is NULL for a blank row. */
-static Row *copy_row(WplRows *rows, WplTable table, WplId id, const void *given) {
+static Row *copy_row(WplRows *rows, WplTable table, const void *given) {
+  WplId id = rows->counts[table] + 1;
   const WplSchema *schema = wpl_schema(table);
   uint32_t size = (schema->row_size + 7) & ~7U;
   Row *row = g_malloc0(sizeof *row + size);
-  row->id = id;
   row->size = size;
   for (const WplColumn *column = schema->columns; column < schema->columns + schema->n_columns; column++) {
     if (column->type == WPL_COLUMN_TEXT) {
@@ -107,7 +107,7 @@ WplRows *wpl_rows_new(WplOutput *output, gboolean cut_long_text) {
   for (WplTable table = 0; table < WPL_N_TABLES; table++) {
     rows->tables[table] = g_ptr_array_new_with_free_func(g_free);
     rows->row_index[table] = g_hash_table_new(hash_row, rows_are_equal);
-    g_ptr_array_add(rows->tables[table], copy_row(rows, table, 0, NULL));
+    g_ptr_array_add(rows->tables[table], copy_row(rows, table, NULL));
   }
   return rows;
 }
@@ -124,7 +124,7 @@ void wpl_rows_free(WplRows *rows) {
 }
 
 WplId wpl_rows_add(WplRows *rows, WplTable table, const void *row) {
-  g_autofree Row *copy = copy_row(rows, table, rows->counts[table] + 1, row);
+  g_autofree Row *copy = copy_row(rows, table, row);
   const Row *known = g_hash_table_lookup(rows->row_index[table], copy);
   if (known != NULL)
     return known->id;
@@ -136,7 +136,7 @@ WplId wpl_rows_add(WplRows *rows, WplTable table, const void *row) {
 
 void wpl_rows_set(WplRows *rows, WplTable table, WplId id, const void *row) {
   g_return_if_fail(id >= 1 && id <= rows->counts[table]);
-  g_autofree Row *copy = copy_row(rows, table, id, row);
+  g_autofree Row *copy = copy_row(rows, table, row);
   Row *kept = g_ptr_array_index(rows->tables[table], id);
   if (g_hash_table_lookup(rows->row_index[table], kept) == kept)
     g_hash_table_remove(rows->row_index[table], kept);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "session/schema.h"
 #include "session/write/indexer.h"
+#include "session/write/site-order.h"
 
 #include <glib/gi18n.h>
 
@@ -198,6 +199,7 @@ gboolean wpl_writer_finish(WplWriter *writer, const WplProgress *progress, GErro
   if (info.epoch_ns != 0 && __builtin_add_overflow(info.epoch_ns, extent.start, &info.epoch_ns))
     info.epoch_ns = 0;
   wpl_rows_add(writer->job.rows, WPL_TABLE_INFO, &info);
+  wpl_order_sites(writer->job.rows);
   wpl_rows_store(writer->job.rows);
   return wpl_output_commit(writer->job.output, error);
 }

@@ -1,0 +1,78 @@
+#include "base/error.h"
+#include "base/json.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <math.h>
+
+static void test_quantities(void) {
+  g_assert_cmpstr(wpl_format_time(999).text, ==, "999 ns");
+  g_assert_cmpstr(wpl_format_time(1520000).text, ==, "1.52 ms");
+  g_assert_cmpstr(wpl_format_time(9996).text, ==, "10.0 µs");
+  g_assert_cmpstr(wpl_format_time(999600).text, ==, "1.00 ms");
+  g_assert_cmpstr(wpl_format_time(-INT64_C(3600000000000)).text, ==, "-3600 s");
+  g_assert_cmpstr(wpl_format_bytes(6220800).text, ==, "6.22 MB");
+  g_assert_cmpstr(wpl_format_throughput(25000, 1000).text, ==, "25.0 GB/s");
+  g_assert_cmpstr(wpl_format_percent(0.413).text, ==, "41 %");
+  g_assert_cmpstr(wpl_format_percent(0.004).text, ==, "0.4 %");
+}
+
+static void test_parse_time(void) {
+  static const struct {
+    const char *text;
+    int64_t ns;
+  } times[] = {{"12.5ms", 12500000}, {"3 s", 3000000000}, {"40µs", 40000}, {"0", 0},     {"12", -1},
+               {"ms", -1},           {"-1s", -1},         {"nans", -1},    {"1e30s", -1}};
+  for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+    int64_t ns = -1;
+    g_autoptr(GError) error = NULL;
+    g_assert_cmpint(wpl_parse_time(times[i].text, &ns, &error), ==, times[i].ns >= 0);
+    g_assert_cmpint(ns, ==, times[i].ns);
+    g_assert_true(ns >= 0 || g_error_matches(error, WPL_ERROR, WPL_ERROR_USAGE));
+  }
+}
+
+static void test_text_stays_text(void) {
+  g_autofree char *shown = wpl_text_for_terminal("a\033[2J\xc2\x9b\xffé");
+  g_assert_cmpstr(shown, ==, "a\\x1b[2J\\x9b\uFFFDé");
+  g_autoptr(GString) row = g_string_new(NULL);
+  wpl_text_append_csv(row, "=f(\"a\", 1)");
+  g_assert_cmpstr(row->str, ==, "\"'=f(\"\"a\"\", 1)\"");
+}
+
+static void test_json(void) {
+  g_autofree char *text = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&text, &size);
+  g_autoptr(WplJson) json = wpl_json_new(stream, FALSE);
+  wpl_json_begin_object(json, NULL);
+  wpl_json_string(json, "name", "\"\n");
+  wpl_json_begin_array(json, "values");
+  wpl_json_integer(json, NULL, INT64_MAX);
+  wpl_json_double(json, NULL, 0.25);
+  wpl_json_double(json, NULL, NAN);
+  wpl_json_end_array(json);
+  wpl_json_end_object(json);
+  fclose(stream);
+  g_assert_cmpstr(text, ==, "{\"name\":\"\\\"\\n\",\"values\":[9223372036854775807,0.25,null]}");
+}
+
+static void test_paths(void) {
+  g_setenv("WARPLINE_PROGRAM_DIR", "/opt/moved/bin", TRUE);
+  g_autofree char *installed = wpl_path_of_data("samples");
+  g_assert_cmpstr(installed, ==, "/opt/moved/share/warpline/samples");
+  g_setenv("WARPLINE_PROGRAM_DIR", "/src/build", TRUE);
+  g_autofree char *built = wpl_path_of_private("warpline-cc");
+  g_assert_cmpstr(built, ==, "/src/build/warpline-cc");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/base/quantities", test_quantities);
+  g_test_add_func("/base/parse-time", test_parse_time);
+  g_test_add_func("/base/text-stays-text", test_text_stays_text);
+  g_test_add_func("/base/json", test_json);
+  g_test_add_func("/base/paths", test_paths);
+  return g_test_run();
+}
