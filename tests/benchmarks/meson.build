@@ -1,0 +1,5 @@
+foreach area : ['session', 'collector', 'instrument', 'formats', 'passes', 'timeline']
+  if fs.exists(area / 'meson.build')
+    subdir(area)
+  endif
+endforeach
