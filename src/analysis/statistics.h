@@ -45,7 +45,7 @@ typedef struct {
 
   /* GPU work */
   WplEvent call;        /* lane 0 if none */
-  int64_t launch_delay; /* from its call's start to its own, never negative; WPL_NO_TIME with no call */
+  int64_t launch_delay; /* from its call's start to its own, never negative; WPL_NO_TIME if unknown */
   WplId stream;
   gboolean has_occupancy, has_roofline;
   WplOccupancy occupancy;
