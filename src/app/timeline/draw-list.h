@@ -6,7 +6,7 @@
 #include "app/timeline/stamps.h"
 
 typedef enum {
-  WPL_SHAPE_CLIP,   /* confines the shapes after it */
+  WPL_SHAPE_CLIP, /* confines the shapes after it */
   WPL_SHAPE_FILL,
   WPL_SHAPE_FRAME,  /* a rounded outline just inside the box */
   WPL_SHAPE_BARS,   /* a lane's WplBar; what lies under the box must look alike from top to bottom */

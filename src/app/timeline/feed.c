@@ -198,7 +198,8 @@ static void refresh(WplFeed *feed, WplId lane, Held *held) {
     g_array_append_val(feed->missing, lane);
     /* Of the two stand-ins, the earlier frame's has no holes as far as it reaches. */
     WplRange wanted = feed->window.range;
-    if (feed->scratch->len == 0 || wpl_range_overlap(held->window.range, wanted) > wpl_range_duration(wanted) / 4 * 3)
+    if (feed->scratch->len == 0 ||
+        wpl_range_overlap(held->window.range, wanted) > wpl_range_duration(wanted) / 4 * 3)
       return;
   }
   GArray *spans = feed->scratch;

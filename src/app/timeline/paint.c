@@ -98,7 +98,8 @@ static void paint_bars(const Painter *painter, const WplShape *shape) {
 
   const WplBar *bars = &g_array_index(painter->list->bars, WplBar, shape->first);
   for (const WplBar *bar = bars; bar < bars + shape->count; bar++) {
-    int left = MAX(visible.left, snap(painter, bar->left)), right = MIN(visible.right, snap(painter, bar->right));
+    int left = MAX(visible.left, snap(painter, bar->left)),
+        right = MIN(visible.right, snap(painter, bar->right));
     for (int x = left; x < right; x++)
       painter->all[x] = OPAQUE | bar->color;
     for (int x = left; x < right && !bar->low; x++)
@@ -112,7 +113,8 @@ static void paint_bars(const Painter *painter, const WplShape *shape) {
   }
   for (const WplBar *bar = bars; bar < bars + shape->count; bar++)
     if (!bar->low && bar->right - bar->left >= 4)
-      round_corners(painter, (Pixels){snap(painter, bar->left), lane.top, snap(painter, bar->right), lane.bottom},
+      round_corners(painter,
+                    (Pixels){snap(painter, bar->left), lane.top, snap(painter, bar->right), lane.bottom},
                     visible);
 }
 
@@ -127,7 +129,8 @@ static void paint_levels(const Painter *painter, const WplShape *shape) {
       previous = -1;
       continue;
     }
-    int top = box.bottom - scale - (int)lrintf(MIN(levels[column], 1) * (float)(box.bottom - box.top - scale));
+    int top =
+        box.bottom - scale - (int)lrintf(MIN(levels[column], 1) * (float)(box.bottom - box.top - scale));
     /* The outline runs along the top, and up or down from the column before. */
     int from = previous < 0 ? top : MIN(top, previous), to = MAX(top, previous) + scale;
     for (int y = MAX(from, visible.top); y < visible.bottom; y++)
@@ -157,7 +160,8 @@ static void paint_text(const Painter *painter, const WplShape *shape) {
   if (is_empty(intersect(box, painter->clip)))
     return;
   const WplStamp *ellipsis = wpl_stamps_get(painter->stamps, shape->font, "…");
-  const WplStamp *stamp = wpl_stamps_get(painter->stamps, shape->font, painter->list->text->str + shape->first);
+  const WplStamp *stamp =
+      wpl_stamps_get(painter->stamps, shape->font, painter->list->text->str + shape->first);
   if (stamp == NULL || ellipsis == NULL)
     return;
   /* Going by the ellipsis keeps text that needs a fallback font on the same line as the rest. */

@@ -36,5 +36,6 @@ static inline WplRgb wpl_rgb_mix(WplRgb under, WplRgb over, uint32_t amount) {
 }
 
 static inline GdkRGBA wpl_rgb_to_rgba(WplRgb rgb) {
-  return (GdkRGBA){(float)(rgb >> 16 & 255) / 255, (float)(rgb >> 8 & 255) / 255, (float)(rgb & 255) / 255, 1};
+  return (GdkRGBA){(float)(rgb >> 16 & 255) / 255, (float)(rgb >> 8 & 255) / 255, (float)(rgb & 255) / 255,
+                   1};
 }

@@ -16,7 +16,7 @@ typedef struct WplTimelineRow {
   WplId owner;    /* a thread, device, stream or counter; 0 in a row that only says what is missing */
   WplLanes lanes;
   WplKinds kinds;
-  const char *hint; /* an empty row says how to fill it */
+  const char *hint;               /* an empty row says how to fill it */
   struct WplTimelineRow *heading; /* itself for a heading, whose rows follow it in memory */
   guint n_members;                /* of a heading */
   gboolean folded, pinned;
@@ -32,11 +32,11 @@ typedef struct {
 
 typedef struct {
   WplSession *session;
-  GArray *all;             /* WplTimelineRow, which never move */
+  GArray *all; /* WplTimelineRow, which never move */
   WplTimelineRow **by_lane;
   WplRowStack pinned, scrolled;
-  WplKinds kinds;  /* rows with none of these are left out; 0 lets all pass */
-  double pitch;    /* from one lane to the next */
+  WplKinds kinds; /* rows with none of these are left out; 0 lets all pass */
+  double pitch;   /* from one lane to the next */
 } WplRows;
 
 #define WPL_LEAST_PITCH 22

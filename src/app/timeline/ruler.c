@@ -24,8 +24,8 @@ static int decimals_for(int64_t unit, int64_t step) {
 static WplQuantity format(const char *prefix, int64_t ns, int64_t unit, int64_t step) {
   const char *name = unit == 1 ? "ns" : unit == 1000 ? "µs" : unit < SECOND ? "ms" : "s";
   WplQuantity quantity;
-  g_snprintf(quantity.text, sizeof quantity.text, "%s%.*f %s", ns < 0 ? "−" : prefix, decimals_for(unit, step),
-             (double)ABS(ns) / (double)unit, name);
+  g_snprintf(quantity.text, sizeof quantity.text, "%s%.*f %s", ns < 0 ? "−" : prefix,
+             decimals_for(unit, step), (double)ABS(ns) / (double)unit, name);
   return quantity;
 }
 

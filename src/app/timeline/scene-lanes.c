@@ -122,7 +122,8 @@ static void add_outliers(Lane *lane, WplSpans spans, gboolean judged) {
     float left = floorf((float)x_of(lane, span->start));
     float right = span->shared ? left : (float)x_of(lane, span->end);
     if (right - left < 6)
-      add_bar(lane, (WplBar){left, MAX(right, left + 2), wpl_rgb_mix(lane->colors[lane->kind], lane->ink, is_mark ? 30 : 120)});
+      add_bar(lane, (WplBar){left, MAX(right, left + 2),
+                             wpl_rgb_mix(lane->colors[lane->kind], lane->ink, is_mark ? 30 : 120)});
   }
 }
 
@@ -143,7 +144,8 @@ static void draw_name(Lane *lane, const WplSpan *span, WplBox box) {
   g_autofree char *copy = NULL;
   if (label->kind == WPL_KIND_COPY && span->value > 0 && label->direction != WPL_COPY_UNKNOWN)
     copy = g_strjoin(" ", wpl_copy_direction_key(label->direction), wpl_format_bytes(span->value).text, NULL);
-  wpl_draw_text(scene->list, box, color, WPL_FONT_EVENT, copy != NULL ? copy : short_name(scene, span->label));
+  wpl_draw_text(scene->list, box, color, WPL_FONT_EVENT,
+                copy != NULL ? copy : short_name(scene, span->label));
 }
 
 static void draw_names_and_flags(Lane *lane, WplSpans spans) {
@@ -158,7 +160,8 @@ static void draw_names_and_flags(Lane *lane, WplSpans spans) {
     box.right = MIN(box.right, x_of(lane, span->end));
     double width = box.right - box.left;
     if (width >= 0 && (width >= ICON_SPACING / 2.0 || box.left - last_icon >= ICON_SPACING) &&
-        wpl_findings_flagging(scene->findings, span->label, span->shared ? span->end - 1 : span->start) != NULL &&
+        wpl_findings_flagging(scene->findings, span->label, span->shared ? span->end - 1 : span->start) !=
+            NULL &&
         passes(lane, span)) {
       WplBox icon = {box.left, box.top, MIN(box.right, box.left + ICON_WIDTH + 5), box.bottom};
       wpl_draw_icon(scene->list, icon, wpl_scene_color(scene, WPL_COLOR_WARNING), WPL_ICON_WARNING);
@@ -203,8 +206,8 @@ void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox 
 
   WplSpans spans = wpl_feed_spans(scene->events, id), matches = {0};
   const WplQuery *query = lane.query;
-  if (query != NULL && query->least_duration < lane.bucket && (query->kinds == 0 || (query->kinds & kinds) != 0) &&
-      any_shared(spans))
+  if (query != NULL && query->least_duration < lane.bucket &&
+      (query->kinds == 0 || (query->kinds & kinds) != 0) && any_shared(spans))
     matches = wpl_feed_spans(scene->matches, id);
 
   guint first = scene->list->bars->len;
@@ -213,7 +216,8 @@ void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox 
   add_outliers(&lane, spans, FALSE);
   add_specks(&lane, matches, FALSE);
   add_outliers(&lane, matches, TRUE);
-  wpl_draw(scene->list, (WplShape){WPL_SHAPE_BARS, box, .first = first, .count = scene->list->bars->len - first});
+  wpl_draw(scene->list,
+           (WplShape){WPL_SHAPE_BARS, box, .first = first, .count = scene->list->bars->len - first});
   if (box.bottom - box.top >= LEAST_NAMED_HEIGHT)
     draw_names_and_flags(&lane, spans);
 }

@@ -30,7 +30,8 @@ static guint choose_lanes(const WplScene *scene, WplId *lanes, WplKind *kind) {
   }
   *kind = count > 0 ? WPL_KIND_KERNEL : WPL_KIND_FUNCTION;
   const WplTimelineRow *thread = &g_array_index(scene->rows->all, WplTimelineRow, 0);
-  for (guint row = 1; *kind == WPL_KIND_FUNCTION && thread->type == WPL_TIMELINE_THREAD && row <= thread->n_members; row++)
+  for (guint row = 1;
+       *kind == WPL_KIND_FUNCTION && thread->type == WPL_TIMELINE_THREAD && row <= thread->n_members; row++)
     for (WplId i = 0; i < thread[row].lanes.count && count < MOST_LANES; i++)
       lanes[count++] = thread[row].lanes.first + i;
   return count;
@@ -42,8 +43,9 @@ static void draw_activity(WplScene *scene, WplBox zone) {
   WplKind kind;
   guint n_lanes = choose_lanes(scene, lanes, &kind);
   int width = (int)axis.width;
-  float *levels = wpl_draw_levels(scene->list, (WplBox){axis.left, zone.top + 8, axis.left + width, zone.bottom - 6},
-                                  wpl_palette_kind_rgb(kind, scene->dark), 0.75);
+  float *levels =
+      wpl_draw_levels(scene->list, (WplBox){axis.left, zone.top + 8, axis.left + width, zone.bottom - 6},
+                      wpl_palette_kind_rgb(kind, scene->dark), 0.75);
   wpl_feed_begin(scene->overview, scene->whole, wpl_axis_ns_per_pixel(&axis));
   for (guint i = 0; i < n_lanes; i++)
     add_coverage(scene, &axis, lanes[i], levels, width);
@@ -60,7 +62,9 @@ void wpl_scene_draw_overview(WplScene *scene) {
                 wpl_scene_color(scene, WPL_COLOR_DIM_TEXT), WPL_FONT_SMALL, _("Overview"));
 
   WplBox viewport = wpl_layout_viewport(&scene->layout, scene->whole, scene->view);
-  wpl_draw_fill(scene->list, (WplBox){viewport.left + 1, viewport.top + 1, viewport.right - 1, viewport.bottom - 1}, accent, 0.13);
+  wpl_draw_fill(scene->list,
+                (WplBox){viewport.left + 1, viewport.top + 1, viewport.right - 1, viewport.bottom - 1},
+                accent, 0.13);
   draw_activity(scene, zone);
   wpl_draw_frame(scene->list, viewport, accent, 1);
 }

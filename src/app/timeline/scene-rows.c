@@ -15,7 +15,8 @@ static void draw_grid(WplScene *scene, const WplAxis *axis, WplBox zone) {
   for (int64_t tick = ruler.first; wpl_axis_x(axis, tick) < zone.right; tick += ruler.step) {
     double x = floor(wpl_axis_x(axis, tick));
     if (x > scene->layout.names_width)
-      wpl_draw_fill(scene->list, (WplBox){x, zone.top, x + 1, zone.bottom}, wpl_scene_color(scene, WPL_COLOR_GRID), 1);
+      wpl_draw_fill(scene->list, (WplBox){x, zone.top, x + 1, zone.bottom},
+                    wpl_scene_color(scene, WPL_COLOR_GRID), 1);
   }
 }
 
@@ -35,14 +36,17 @@ static void draw_name(WplScene *scene, const WplTimelineRow *row, WplBox box, Wp
   gboolean is_heading = row == row->heading;
   gboolean pointed = scene->pointer.on_name && scene->pointer.row == row;
   if (pointed && (wpl_row_can_fold(row) || wpl_row_can_pin(row)))
-    wpl_draw_fill(list, (WplBox){0, box.top, is_heading && !row->folded ? box.right : names_width, box.bottom}, dim, 0.08);
+    wpl_draw_fill(list,
+                  (WplBox){0, box.top, is_heading && !row->folded ? box.right : names_width, box.bottom}, dim,
+                  0.08);
   if (row == scene->current_row)
     wpl_draw_fill(list, (WplBox){0, box.top, 3, box.bottom}, wpl_scene_color(scene, WPL_COLOR_ACCENT), 1);
 
   /* A tall row's name stays in sight, below the held heading, for as long as the row does. */
   double top = is_heading ? box.top + 1 : box.top + 3;
   if (!is_heading && !row->pinned)
-    top = MAX(top, MIN(zone.top + pitch + 5, box.bottom - pitch - (row->content == WPL_ROW_COUNTER ? box.bottom : 3)));
+    top = MAX(top, MIN(zone.top + pitch + 5,
+                       box.bottom - pitch - (row->content == WPL_ROW_COUNTER ? box.bottom : 3)));
   int depth = is_heading || row->pinned ? 0 : row->content == WPL_ROW_STREAM ? 2 : 1;
   WplBox line = {5 + depth * INDENT, top, 5 + depth * INDENT + CHEVRON_WIDTH, top + pitch};
   if (wpl_row_can_fold(row))
@@ -62,7 +66,8 @@ static void draw_name(WplScene *scene, const WplTimelineRow *row, WplBox box, Wp
     draw_counter_scale(scene, row, line);
 }
 
-static void draw_tracks(WplScene *scene, const WplAxis *axis, const WplTimelineRow *row, WplBox box, WplBox zone) {
+static void draw_tracks(WplScene *scene, const WplAxis *axis, const WplTimelineRow *row, WplBox box,
+                        WplBox zone) {
   box.left = scene->layout.names_width + 1;
   if (row->hint != NULL)
     wpl_draw_text(scene->list, (WplBox){axis->left, box.top, box.right, box.bottom},
@@ -84,7 +89,8 @@ static void draw_ground(WplScene *scene, const WplTimelineRow *row, WplBox box) 
     wpl_draw_fill(scene->list, box, wpl_scene_color(scene, WPL_COLOR_BAND), 1);
   /* Streams read as one block with GPU Activities. */
   if (row == row->heading || row->content != WPL_ROW_STREAM || row->pinned)
-    wpl_draw_fill(scene->list, (WplBox){0, box.top - 1, box.right, box.top}, wpl_scene_color(scene, WPL_COLOR_RULE), 1);
+    wpl_draw_fill(scene->list, (WplBox){0, box.top - 1, box.right, box.top},
+                  wpl_scene_color(scene, WPL_COLOR_RULE), 1);
 }
 
 static WplBox box_of(const WplScene *scene, const WplTimelineRow *row) {
@@ -92,7 +98,8 @@ static WplBox box_of(const WplScene *scene, const WplTimelineRow *row) {
   return (WplBox){0, top, scene->layout.width, top + row->height};
 }
 
-static void draw_stack(WplScene *scene, const WplAxis *axis, const WplRowStack *stack, WplBox zone, double scroll) {
+static void draw_stack(WplScene *scene, const WplAxis *axis, const WplRowStack *stack, WplBox zone,
+                       double scroll) {
   double names_width = scene->layout.names_width;
   guint first = wpl_row_stack_find(stack, scroll);
   guint end = MIN(stack->rows->len, wpl_row_stack_find(stack, scroll + zone.bottom - zone.top) + 1);
@@ -127,7 +134,8 @@ void wpl_scene_draw_rows(WplScene *scene, const WplAxis *axis) {
     wpl_draw_fill(scene->list, (WplBox){0, scrolled.top, layout->width, scrolled.top + 1},
                   wpl_scene_color(scene, WPL_COLOR_DIM_TEXT), 0.5);
   if (scene->rows->scrolled.rows->len == 0)
-    wpl_draw_text(scene->list, (WplBox){axis->left, scrolled.top, scrolled.right, scrolled.top + 2 * scene->rows->pitch},
+    wpl_draw_text(scene->list,
+                  (WplBox){axis->left, scrolled.top, scrolled.right, scrolled.top + 2 * scene->rows->pitch},
                   wpl_scene_color(scene, WPL_COLOR_DIM_TEXT), WPL_FONT_NAME,
                   _("No row has events of the kinds that the filter lets through."));
 }

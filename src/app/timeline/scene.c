@@ -43,7 +43,8 @@ void wpl_scene_clear(WplScene *scene) {
 }
 
 static void draw_rule(WplScene *scene, double y) {
-  wpl_draw_fill(scene->list, (WplBox){0, y, scene->layout.width, y + 1}, wpl_scene_color(scene, WPL_COLOR_RULE), 1);
+  wpl_draw_fill(scene->list, (WplBox){0, y, scene->layout.width, y + 1},
+                wpl_scene_color(scene, WPL_COLOR_RULE), 1);
 }
 
 static void draw_ruler(WplScene *scene, const WplAxis *axis) {
@@ -62,10 +63,12 @@ static void draw_ruler(WplScene *scene, const WplAxis *axis) {
     double x = floor(wpl_axis_x(axis, tick));
     if (x <= names_width)
       continue;
-    wpl_draw_fill(scene->list, (WplBox){x, zone.top + 7, x + 1, zone.bottom}, wpl_scene_color(scene, WPL_COLOR_RULE), 1);
+    wpl_draw_fill(scene->list, (WplBox){x, zone.top + 7, x + 1, zone.bottom},
+                  wpl_scene_color(scene, WPL_COLOR_RULE), 1);
     WplQuantity label = wpl_ruler_label(&ruler, tick);
     if (x + 5 + wpl_stamps_width(scene->stamps, WPL_FONT_SMALL, label.text) <= zone.right)
-      wpl_draw_text(scene->list, (WplBox){x + 5, zone.top, zone.right, zone.bottom}, dim, WPL_FONT_SMALL, label.text);
+      wpl_draw_text(scene->list, (WplBox){x + 5, zone.top, zone.right, zone.bottom}, dim, WPL_FONT_SMALL,
+                    label.text);
   }
 }
 
@@ -88,8 +91,10 @@ static void draw_legend(WplScene *scene, const WplAxis *axis) {
     if (!wpl_kind_is(kind, kinds))
       continue;
     WplBar swatch = {(float)x, (float)x + 10, wpl_palette_kind_rgb(kind, scene->dark)};
-    wpl_draw(scene->list, (WplShape){WPL_SHAPE_BARS, {x, middle - 5, x + 10, middle + 5},
-                                     .first = scene->list->bars->len, .count = 1});
+    wpl_draw(scene->list, (WplShape){WPL_SHAPE_BARS,
+                                     {x, middle - 5, x + 10, middle + 5},
+                                     .first = scene->list->bars->len,
+                                     .count = 1});
     g_array_append_val(scene->list->bars, swatch);
     wpl_draw_text(scene->list, (WplBox){x + 15, zone.top + 1, zone.right, zone.bottom},
                   wpl_scene_color(scene, WPL_COLOR_DIM_TEXT), WPL_FONT_SMALL, wpl_kind_title(kind));
@@ -105,8 +110,8 @@ static WplBox plot_of(const WplScene *scene, WplZone first, WplZone last) {
                   layout->width, layout->zones[last].bottom};
 }
 
-static void draw_outline(WplScene *scene, const WplAxis *axis, const WplEvent *event, WplId lane, WplRgb color,
-                         double width) {
+static void draw_outline(WplScene *scene, const WplAxis *axis, const WplEvent *event, WplId lane,
+                         WplRgb color, double width) {
   WplPlace place = wpl_layout_place(&scene->layout, lane);
   if (place.row == NULL)
     return;
@@ -114,7 +119,8 @@ static void draw_outline(WplScene *scene, const WplAxis *axis, const WplEvent *e
   double outside = right - left < 6 ? width : width - 1;
   WplZone zone = place.row->pinned ? WPL_ZONE_PINNED : WPL_ZONE_SCROLLED;
   wpl_draw_clip(scene->list, plot_of(scene, zone, zone));
-  wpl_draw_frame(scene->list, (WplBox){left - outside, place.top - width + 1, right + outside, place.bottom + width - 1},
+  wpl_draw_frame(scene->list,
+                 (WplBox){left - outside, place.top - width + 1, right + outside, place.bottom + width - 1},
                  color, width);
 }
 
@@ -136,16 +142,19 @@ static void draw_arrows(WplScene *scene, const WplAxis *axis, const WplChosen *c
     if (to.row == NULL || (i > 0 && (x - last_x < 24 || x < plot.left || x > plot.right)))
       continue;
     gboolean down = to.top > from.top;
-    WplBox arrow = {MIN((call_left + call_right) / 2, x), down ? from.bottom : from.top, x, down ? to.top : to.bottom};
+    WplBox arrow = {MIN((call_left + call_right) / 2, x), down ? from.bottom : from.top, x,
+                    down ? to.top : to.bottom};
     if (!from.row->pinned && to.row->pinned && from.top < scrolled_top)
-      arrow = (WplBox){arrow.left, scrolled_top + 12, x, to.bottom}; /* the call has scrolled under its work */
+      arrow =
+          (WplBox){arrow.left, scrolled_top + 12, x, to.bottom}; /* the call has scrolled under its work */
     wpl_draw(scene->list, (WplShape){WPL_SHAPE_ARROW, arrow, color});
     last_x = x;
     n_drawn++;
   }
 }
 
-static void draw_chosen(WplScene *scene, const WplAxis *axis, const WplChosen *chosen, WplRgb color, double width) {
+static void draw_chosen(WplScene *scene, const WplAxis *axis, const WplChosen *chosen, WplRgb color,
+                        double width) {
   const WplEvent *event = &chosen->event;
   if (event->lane == 0)
     return;
@@ -156,8 +165,10 @@ static void draw_chosen(WplScene *scene, const WplAxis *axis, const WplChosen *c
 
 /* Tints a range, and says on the ruler how long it is. */
 static void draw_range(WplScene *scene, const WplAxis *axis, WplRange range, WplRgb color) {
-  WplBox plot = plot_of(scene, WPL_ZONE_RULER, WPL_ZONE_SCROLLED), ruler = scene->layout.zones[WPL_ZONE_RULER];
-  double left = floor(wpl_axis_x(axis, range.start)), right = MAX(left + 1, ceil(wpl_axis_x(axis, range.end)));
+  WplBox plot = plot_of(scene, WPL_ZONE_RULER, WPL_ZONE_SCROLLED),
+         ruler = scene->layout.zones[WPL_ZONE_RULER];
+  double left = floor(wpl_axis_x(axis, range.start)),
+         right = MAX(left + 1, ceil(wpl_axis_x(axis, range.end)));
   if (range.end <= range.start || right < plot.left || left > plot.right)
     return;
   wpl_draw_clip(scene->list, plot);
@@ -170,10 +181,13 @@ static void draw_range(WplScene *scene, const WplAxis *axis, WplRange range, Wpl
   double width = wpl_stamps_width(scene->stamps, WPL_FONT_HEADING, length.text) + 12;
   left = MAX(left, plot.left);
   right = MIN(right, plot.right);
-  double x = right - left >= width ? floor((left + right - width) / 2) : right + width <= plot.right ? right : left - width;
-  wpl_draw_fill(scene->list, (WplBox){MIN(left, x), ruler.top, MAX(right, x + width), ruler.bottom}, color, 1);
-  wpl_draw_text(scene->list, (WplBox){x + 6, ruler.top, x + width, ruler.bottom}, background, WPL_FONT_HEADING,
-                length.text);
+  double x = right - left >= width         ? floor((left + right - width) / 2)
+             : right + width <= plot.right ? right
+                                           : left - width;
+  wpl_draw_fill(scene->list, (WplBox){MIN(left, x), ruler.top, MAX(right, x + width), ruler.bottom}, color,
+                1);
+  wpl_draw_text(scene->list, (WplBox){x + 6, ruler.top, x + width, ruler.bottom}, background,
+                WPL_FONT_HEADING, length.text);
 }
 
 WplSceneState wpl_scene_build(WplScene *scene) {

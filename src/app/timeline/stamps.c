@@ -42,7 +42,8 @@ WplStamps *wpl_stamps_new(const PangoFontDescription *font, double dpi, int scal
   for (WplFont id = 0; id < WPL_N_FONTS; id++) {
     PangoFontDescription *derived = pango_font_description_copy(font);
     pango_font_description_set_absolute_size(derived, size * sizes[id] * scale);
-    pango_font_description_set_weight(derived, id == WPL_FONT_HEADING ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+    pango_font_description_set_weight(derived,
+                                      id == WPL_FONT_HEADING ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
     PangoLayout *layout = stamps->layouts[id] = pango_layout_new(context);
     pango_layout_set_font_description(layout, derived);
     pango_font_description_free(derived);

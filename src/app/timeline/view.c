@@ -54,19 +54,20 @@ WplView wpl_view_around(WplRange range) {
   return resize(view, MAX(WPL_VIEW_LEAST_DURATION, view.duration * (1 + 2 * ROOM_AROUND)), 0.5);
 }
 
+WplView wpl_view_panned_to(WplView view, WplRange range) {
+  double start = (double)(range.start - view.origin) - view.offset,
+         end = start + (double)wpl_range_duration(range);
+  if ((start >= 0 && end <= view.duration) || MIN(end, view.duration) - MAX(start, 0) >= view.duration / 4)
+    return view;
+  double room = view.duration * ROOM_AROUND;
+  return wpl_view_pan(view, start < 0 ? start - room : MIN(start - room, end + room - view.duration));
+}
+
 WplView wpl_view_showing(WplView view, WplRange range) {
   double length = (double)wpl_range_duration(range);
   if (length > 0 && length < view.duration * LEAST_NOTICED)
     return resize(wpl_view_of_range(range), length * 12, 0.5);
-
-  double start = (double)(range.start - view.origin) - view.offset, end = start + length;
-  double seen = MIN(end, view.duration) - MAX(start, 0);
-  if ((start >= 0 && end <= view.duration) || seen >= view.duration / 4)
-    return view;
-  if (length > view.duration * (1 - 2 * ROOM_AROUND))
-    return wpl_view_around(range);
-  double room = view.duration * ROOM_AROUND;
-  return wpl_view_pan(view, start < 0 ? start - room : end + room - view.duration);
+  return length > view.duration ? wpl_view_around(range) : wpl_view_panned_to(view, range);
 }
 
 WplView wpl_view_between(WplView from, WplView to, double step) {

@@ -24,7 +24,9 @@ WplView wpl_view_zoom(WplView view, double factor, double anchor, WplRange limit
 WplView wpl_view_clamp(WplView view, WplRange limits);
 /* `range` with a little room on both sides. */
 WplView wpl_view_around(WplRange range);
-/* `view` changed as little as makes `range` easy to see; itself if that is so already. */
+/* `view` moved no further than brings `range` into sight; itself if that is so already. */
+WplView wpl_view_panned_to(WplView view, WplRange range);
+/* The same, but zoomed where `range` is too thin to notice or too long to fit. */
 WplView wpl_view_showing(WplView view, WplRange range);
 /* A step, 0 to 1, of a zoom at an even pace. A time that both views have at one place stays there. */
 WplView wpl_view_between(WplView from, WplView to, double step);

@@ -77,8 +77,10 @@ static void add_row(GString *text, WplSession *session, const WplTimelineRow *ro
   } else if (row->content == WPL_ROW_COUNTER) {
     add_part(text, g_strdup(counter_title(session, row->owner)));
   } else {
-    const char *titles[WPL_N_ROWS] = {[WPL_ROW_FUNCTIONS] = _("Functions"), [WPL_ROW_LOOPS] = _("Loops"),
-                                      [WPL_ROW_CALLS] = _("CPU Overhead"), [WPL_ROW_DEVICE] = _("GPU Activities")};
+    const char *titles[WPL_N_ROWS] = {[WPL_ROW_FUNCTIONS] = _("Functions"),
+                                      [WPL_ROW_LOOPS] = _("Loops"),
+                                      [WPL_ROW_CALLS] = _("CPU Overhead"),
+                                      [WPL_ROW_DEVICE] = _("GPU Activities")};
     add_part(text, g_strdup(titles[row->content]));
   }
 }
