@@ -74,7 +74,7 @@ WplFeed *wpl_feed_new(WplSession *session, const WplQuery *query, void (*arrived
   *feed = (WplFeed){
       .session = wpl_session_ref(session),
       .has_query = query != NULL,
-      .query = query != NULL ? query_copy(query) : (WplQuery){0},
+      .query = query != NULL ? query_copy(query) : (WplQuery){.labels = NULL},
       .arrived = arrived,
       .owner = owner,
       .held = g_hash_table_new_full(NULL, NULL, NULL, held_free),
@@ -204,7 +204,7 @@ static void refresh(WplFeed *feed, WplId lane, Held *held) {
   }
   GArray *spans = feed->scratch;
   feed->scratch = held->spans;
-  *held = (Held){exact ? feed->window : (Window){0}, spans, held->frame};
+  *held = (Held){exact ? feed->window : (Window){.ns_per_pixel = 0}, spans, held->frame};
 }
 
 /* The first span that starts at or after `time`. */

@@ -13,8 +13,7 @@ static cairo_status_t append_bytes(void *png, const unsigned char *data, unsigne
 }
 
 /* A range that is exactly a run is that run, as in the window. */
-static WplFocus focus_of(WplSession *session, WplRange range) {
-  g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
+static WplFocus focus_of(const WplRuns *runs, WplRange range) {
   WplFocus run = wpl_runs_focus(runs, MAX(1, wpl_runs_at(runs, range.start)));
   return run.range.start == range.start && run.range.end == range.end ? run : wpl_focus_of_range(range);
 }
@@ -31,9 +30,10 @@ gboolean wpl_timeline_export_png(WplSession *session, WplRange range, const char
   scene.layout = wpl_layout_of(scene.rows, WIDTH, height, 0);
   scene.whole = wpl_session_extent(session);
   scene.view = wpl_view_clamp(wpl_view_of_range(range), scene.whole);
-  WplFocus focus = focus_of(session, range);
+  g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
+  WplFocus focus = focus_of(runs, range);
   scene.zero = focus.run != 0 ? focus.range.start : 0;
-  g_autoptr(WplFindings) findings = wpl_diagnose(session, &focus, NULL);
+  g_autoptr(WplFindings) findings = wpl_diagnose(runs, &focus, NULL);
   scene.findings = findings;
   wpl_scene_build(&scene);
 

@@ -29,7 +29,7 @@ WplStamps *wpl_stamps_new(const PangoFontDescription *font, double dpi, int scal
   stamps->most_bytes = (size_t)MOST_BYTES * scale * scale;
   stamps->new_names_left = G_MAXINT;
 
-  g_autoptr(PangoContext) context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+  PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
   cairo_font_options_t *options = cairo_font_options_create();
   cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
   cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
@@ -51,6 +51,7 @@ WplStamps *wpl_stamps_new(const PangoFontDescription *font, double dpi, int scal
     pango_layout_set_auto_dir(layout, FALSE);
     stamps->by_text[id] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stamp_free);
   }
+  g_object_unref(context);
   return stamps;
 }
 
