@@ -2,7 +2,7 @@
  * call it on a worker. */
 #pragma once
 
-#include "analysis/focus.h"
+#include "analysis/runs.h"
 #include "base/progress.h"
 
 /* Pictures are not here: the window draws them. */
@@ -23,6 +23,7 @@ typedef struct {
   WplExportFormat format;
   WplFocus focus;    /* the whole events that it counts are written */
   const char *input; /* the file that the session was opened from; may be NULL */
+  WplRuns *runs;     /* that `focus` comes from; NULL for the session's own */
 } WplExport;
 
 /* Replaces `output` only when finished, and refuses if that is the input under any name. */

@@ -1,6 +1,7 @@
 subdir('report')
 
 formats_sources = files(
+  'appearance.c',
   'chrome/decimal.c',
   'chrome/event-labels.c',
   'chrome/read.c',
@@ -8,6 +9,11 @@ formats_sources = files(
   'chrome/write.c',
   'copy.c',
   'draft.c',
+  'export.c',
+  'html/findings.c',
+  'html/markup.c',
+  'html/page.c',
+  'html/timeline.c',
   'import.c',
   'importer.c',
   'memo.c',
@@ -23,6 +29,12 @@ formats_sources = files(
   'sql/tables.c',
   'walk.c',
   'words.c',
+)
+formats_sources += import('gnome').compile_resources(
+  'html-resources',
+  'html/resources.xml',
+  source_dir: 'html',
+  c_name: 'wpl_html',
 )
 formats_deps = [code_dep, analysis_dep, report_dep]
 formats_dep = declare_dependency(

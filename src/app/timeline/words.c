@@ -7,99 +7,23 @@
 
 #define MOST_CHARACTERS 160
 
-char *wpl_text_cut(const char *text, int n_characters) {
-  const char *end = text;
-  for (int i = 0; i < n_characters && *end != '\0'; i++)
-    end = g_utf8_next_char(end);
-  return g_strdup_printf("%.*s%s", (int)(end - text), text, *end != '\0' ? "…" : "");
-}
-
-/* Frees `part`. */
-static void add_part(GString *text, char *part) {
-  g_autofree char *cut = wpl_text_cut(part, MOST_CHARACTERS);
-  if (*part != '\0')
-    g_string_append_printf(text, "%s%s", text->len > 0 ? " · " : "", cut);
-  g_free(part);
-}
-
-static void add_process(GString *text, WplSession *session, WplId id) {
-  const WplProcess *process = wpl_session_process(session, id);
-  if (*process->rank != '\0')
-    add_part(text, g_strdup_printf(_("rank %s"), process->rank));
-  else if (wpl_session_count(session, WPL_TABLE_PROCESSES) > 1)
-    add_part(text, g_strdup_printf(_("process %lld"), (long long)process->pid));
-}
-
-static void add_thread(GString *text, WplSession *session, WplId id, gboolean in_full) {
-  const WplThread *thread = wpl_session_thread(session, id);
-  const WplProcess *process = wpl_session_process(session, thread->process);
-  if (in_full)
-    add_part(text, g_strdup(process->name));
-  add_process(text, session, thread->process);
-  if (*thread->name != '\0' && thread->name != process->name)
-    add_part(text, g_strdup(thread->name));
-  else if (thread->tid == process->pid)
-    add_part(text, g_strdup(_("main thread")));
-  else
-    add_part(text, g_strdup_printf(_("thread %lld"), (long long)thread->tid));
-}
-
-static void add_device(GString *text, WplSession *session, WplId id, gboolean in_full) {
-  const WplDevice *device = wpl_session_device(session, id);
-  add_part(text, g_strdup(device->host));
-  add_part(text, id != 0 ? g_strdup_printf(_("GPU %u"), device->index) : g_strdup(_("GPU")));
-  if (in_full)
-    add_part(text, g_strdup(device->name));
-}
-
-static void add_heading(GString *text, WplSession *session, const WplTimelineRow *heading, gboolean in_full) {
-  if (heading->type == WPL_TIMELINE_THREAD)
-    add_thread(text, session, heading->owner, in_full);
-  else
-    add_device(text, session, heading->owner, in_full);
-}
-
-static const char *counter_title(WplSession *session, WplId id) {
-  const char *titles[WPL_N_COUNTER_KINDS] = {
-      [WPL_COUNTER_GPU_MEMORY] = _("GPU memory"),
-      [WPL_COUNTER_SM_ACTIVITY] = _("SM activity"),
-      [WPL_COUNTER_DRAM_THROUGHPUT] = _("DRAM throughput"),
-  };
-  return id != 0 ? titles[wpl_session_counter(session, id)->kind] : _("GPU metrics");
-}
-
-static void add_row(GString *text, WplSession *session, const WplTimelineRow *row) {
-  if (row->content == WPL_ROW_STREAM) {
-    const WplStream *stream = wpl_session_stream(session, row->owner);
-    add_part(text, g_strdup_printf(_("Stream %lld"), (long long)stream->number));
-    add_part(text, g_strdup(stream->name));
-    add_process(text, session, stream->process);
-  } else if (row->content == WPL_ROW_COUNTER) {
-    add_part(text, g_strdup(counter_title(session, row->owner)));
-  } else {
-    const char *titles[WPL_N_ROWS] = {[WPL_ROW_FUNCTIONS] = _("Functions"),
-                                      [WPL_ROW_LOOPS] = _("Loops"),
-                                      [WPL_ROW_CALLS] = _("CPU Overhead"),
-                                      [WPL_ROW_DEVICE] = _("GPU Activities")};
-    add_part(text, g_strdup(titles[row->content]));
-  }
+static char *heading_title(WplSession *session, const WplTimelineRow *heading, gboolean in_full) {
+  return (heading->type == WPL_TIMELINE_THREAD ? wpl_thread_title : wpl_device_title)(session, heading->owner,
+                                                                                      in_full);
 }
 
 char *wpl_row_title(WplSession *session, const WplTimelineRow *row) {
-  GString *text = g_string_new(NULL);
   if (row == row->heading) /* a folded one shares its line with events */
-    add_heading(text, session, row, !row->folded);
-  else
-    add_row(text, session, row);
-  return g_string_free(text, FALSE);
+    return heading_title(session, row, !row->folded);
+  return wpl_lanes_title(session, row->content, row->owner);
 }
 
 char *wpl_row_full_title(WplSession *session, const WplTimelineRow *row) {
-  GString *text = g_string_new(NULL);
-  if (row != row->heading)
-    add_row(text, session, row);
-  add_heading(text, session, row->heading, row == row->heading);
-  return g_string_free(text, FALSE);
+  if (row == row->heading)
+    return heading_title(session, row, TRUE);
+  g_autofree char *title = wpl_lanes_title(session, row->content, row->owner);
+  g_autofree char *heading = heading_title(session, row->heading, FALSE);
+  return g_strjoin(" · ", title, heading, NULL);
 }
 
 char *wpl_label_short_name(const WplLabel *label) {
@@ -127,17 +51,17 @@ char *wpl_event_figures(WplSession *session, const WplEvent *event) {
   const WplLabel *label = wpl_session_label(session, event->label);
   GString *text = g_string_new(wpl_kind_title(label->kind));
   if (label->kind != WPL_KIND_MARK)
-    add_part(text, g_strdup(wpl_format_time(wpl_event_duration(event)).text));
+    wpl_title_add(text, g_strdup(wpl_format_time(wpl_event_duration(event)).text));
   if (event->value != 0)
-    add_part(text, value_text(label, event));
+    wpl_title_add(text, value_text(label, event));
   if (wpl_kind_is(label->kind, WPL_KINDS_CALLS) && event->waiting > 0)
-    add_part(text, g_strdup_printf(_("waited %s for the GPU"), wpl_format_time(event->waiting).text));
+    wpl_title_add(text, g_strdup_printf(_("waited %s for the GPU"), wpl_format_time(event->waiting).text));
   const WplLaunch *launch = wpl_session_launch(session, label->launch);
   if (launch->grid_x != 0)
-    add_part(text, g_strdup_printf(_("grid %u×%u×%u, block %u×%u×%u"), launch->grid_x, launch->grid_y,
-                                   launch->grid_z, launch->block_x, launch->block_y, launch->block_z));
+    wpl_title_add(text, g_strdup_printf(_("grid %u×%u×%u, block %u×%u×%u"), launch->grid_x, launch->grid_y,
+                                        launch->grid_z, launch->block_x, launch->block_y, launch->block_z));
   if ((label->flags & WPL_LABEL_UNFINISHED) != 0)
-    add_part(text, g_strdup(_("unfinished when its process ended")));
+    wpl_title_add(text, g_strdup(_("unfinished when its process ended")));
   return g_string_free(text, FALSE);
 }
 

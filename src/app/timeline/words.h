@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/timeline/rows.h"
+#include "formats/appearance.h"
 
 char *wpl_row_title(WplSession *session, const WplTimelineRow *row);
 /* With the thread or device that it belongs to, for where its heading is not beside it. */
@@ -16,6 +17,3 @@ char *wpl_label_place(WplSession *session, const WplLabel *label);
 
 /* A counter's value with its unit. */
 char *wpl_counter_value_text(WplSession *session, const WplTimelineRow *row, int64_t value);
-
-/* At most `n_characters` of `text`, and an ellipsis if there were more. */
-char *wpl_text_cut(const char *text, int n_characters);

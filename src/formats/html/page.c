@@ -1,0 +1,225 @@
+#include "formats/html/page.h"
+
+#include "config.h"
+
+#include "analysis/kernel.h"
+#include "base/units.h"
+#include "code/names.h"
+#include "formats/appearance.h"
+#include "formats/html-resources.h"
+#include "formats/html/markup.h"
+#include "formats/report/page.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define MOST_ROWS 20
+#define LONGEST_NAME 400
+
+static void put_kind_colors(FILE *stream, gboolean dark) {
+  for (WplKind kind = 0; kind < WPL_N_KINDS; kind++)
+    wpl_html(stream, ".k-%s{--kind:#%06x}", wpl_kind_key(kind), wpl_kind_rgb(kind, dark));
+}
+
+static void put_head(FILE *stream, const char *title) {
+  g_autoptr(GBytes) style = g_resource_lookup_data(wpl_html_get_resource(), "/html/report.css", 0, NULL);
+  wpl_html(stream,
+           "<!DOCTYPE html>\n<html lang=\"%s\">\n<head>\n<meta charset=\"utf-8\">\n"
+           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+           "'unsafe-inline'\">\n"
+           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+           "<title>%s · Warpline</title>\n<style>\n",
+           /* Translators: the code of your language, for the lang attribute of HTML. */
+           C_("language code", "en"), title);
+  fputs(g_bytes_get_data(style, NULL), stream);
+  put_kind_colors(stream, FALSE);
+  fputs("\n@media screen and (prefers-color-scheme: dark){", stream);
+  put_kind_colors(stream, TRUE);
+  fputs("}\n</style>\n</head>\n", stream);
+}
+
+static void put_header(const WplReport *report, const char *title, FILE *stream) {
+  g_autoptr(GString) subtitle = g_string_new(NULL);
+  wpl_title_add(subtitle, wpl_report_describe_focus(report));
+  g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+  for (WplId id = 1; id <= wpl_session_count(report->session, WPL_TABLE_DEVICES); id++) {
+    const char *name = wpl_session_device(report->session, id)->name;
+    if (g_hash_table_add(named, (gpointer)name))
+      wpl_title_add(subtitle, g_strdup(name));
+  }
+  wpl_html(stream, "<header><p class=\"brand\">%s</p><h1>%s</h1><p>%s</p></header>\n",
+           _("Warpline performance report"), title, subtitle->str);
+  g_auto(GStrv) caveats = wpl_session_caveats(report->session);
+  for (char **caveat = caveats; *caveat != NULL; caveat++)
+    wpl_html(stream, "<p class=\"caveat\">%s</p>\n", *caveat);
+}
+
+/* Summary */
+
+static void put_bar(FILE *stream, WplKind color, double share) {
+  int permille = (int)ceil(CLAMP(share, 0, 1) * 1000);
+  wpl_html(stream, "<span class=\"bar k-%s\"><i style=\"width:%d.%d%%\"></i></span>", wpl_kind_key(color),
+           permille / 10, permille % 10);
+}
+
+static WplKind color_of(WplTime time) {
+  static const WplKind colors[WPL_N_TIMES] = {
+      [WPL_TIME_KERNELS] = WPL_KIND_KERNEL,
+      [WPL_TIME_COPIES] = WPL_KIND_COPY,
+      [WPL_TIME_CALL_LAUNCH] = WPL_KIND_CALL_LAUNCH,
+      [WPL_TIME_CALL_COPY] = WPL_KIND_CALL_COPY,
+      [WPL_TIME_CALL_ALLOCATION] = WPL_KIND_CALL_ALLOCATION,
+      [WPL_TIME_CALL_OTHER] = WPL_KIND_CALL_OTHER,
+      [WPL_TIME_CALL_WAIT] = WPL_KIND_CALL_WAIT,
+      [WPL_TIME_IDLE_PROFILER] = WPL_KIND_PROFILER,
+      [WPL_TIME_IDLE_LAUNCH_LATENCY] = WPL_KIND_CALL_WAIT,
+      [WPL_TIME_IDLE_IN_CALL] = WPL_KIND_CALL_LAUNCH,
+      [WPL_TIME_IDLE_CPU_CODE] = WPL_KIND_LOOP,
+  };
+  return colors[time];
+}
+
+static void put_share_card(FILE *stream, const WplSummary *summary, const char *title, int64_t time,
+                           const WplTime *parts, size_t n_parts) {
+  wpl_html(stream, "<section class=\"card\"><h3>%s</h3><p class=\"figure\">%s <small>%s</small></p>\n", title,
+           wpl_format_percent(wpl_share(time, summary->duration)).text, wpl_format_time(time).text);
+  for (size_t i = 0; i < n_parts; i++) {
+    int64_t part = summary->times.ns[parts[i]];
+    if (part == 0)
+      continue;
+    wpl_html(stream, "<div class=\"part\"><span>%s</span><small>%s</small><b>%s</b>",
+             wpl_time_title(parts[i]), wpl_format_time(part).text,
+             wpl_format_percent(wpl_share(part, summary->duration)).text);
+    put_bar(stream, color_of(parts[i]), wpl_share(part, summary->duration));
+    fputs("</div>\n", stream);
+  }
+  fputs("</section>\n", stream);
+}
+
+static void put_summary(const WplReport *report, FILE *stream) {
+  const WplSummary *summary = &report->summary;
+  wpl_html(stream, "<h2>%s</h2>\n<div class=\"summary\">\n", _("Summary"));
+  put_share_card(stream, summary, _("GPU utilization"), summary->gpu_busy,
+                 (const WplTime[]){WPL_TIME_KERNELS, WPL_TIME_COPIES}, 2);
+  put_share_card(stream, summary, _("GPU idle"), summary->duration - summary->gpu_busy, wpl_idle_parts,
+                 G_N_ELEMENTS(wpl_idle_parts));
+  put_share_card(stream, summary, _("CPU overhead"), summary->cpu_overhead, wpl_overhead_parts,
+                 G_N_ELEMENTS(wpl_overhead_parts));
+  fputs("</div>\n", stream);
+}
+
+/* Tables */
+
+static void put_name(const WplReport *report, const WplTotal *row, FILE *stream) {
+  g_autofree char *full = wpl_text_cut(row->name, LONGEST_NAME);
+  g_autofree char *shortened = wpl_name_shorten(row->name);
+  g_autofree char *name = wpl_text_cut(shortened, LONGEST_NAME);
+  g_autoptr(GString) note = g_string_new(NULL);
+  if (row->value > 0 && wpl_kind_is(row->kind, WPL_KINDS_GPU))
+    wpl_title_add(note, g_strdup_printf(_("%s at %s"), wpl_format_bytes(row->value).text,
+                                        wpl_format_throughput(row->value, row->total).text));
+  if (row->value > 0 && row->kind == WPL_KIND_LOOP)
+    wpl_title_add(note, g_strdup_printf(ngettext("%s iteration", "%s iterations", row->value),
+                                        wpl_format_count(row->value).text));
+  if (!wpl_kind_is(row->kind, WPL_KINDS_CALLS | WPL_KINDS(WPL_KIND_PYTHON)))
+    wpl_title_add(
+        note, wpl_page_place(report->session, wpl_session_label(report->session, row->label)->site, TRUE));
+  wpl_html(stream, "<tr><td title=\"%s\">%s <small>%s</small></td>", full, name, note->str);
+}
+
+static void begin_table(FILE *stream, const char *title, const char *note, gboolean is_open) {
+  wpl_html(stream,
+           "<details class=\"card\"%s><summary>%s <small>%s</small></summary>\n"
+           "<div class=\"scroll\"><table><tr><th>%s</th>",
+           is_open ? " open" : "", title, note, _("Name"));
+}
+
+static void put_section(const WplReport *report, const WplSection *section, gboolean is_open, FILE *stream) {
+  if (section->rows->len == 0)
+    return;
+  g_autofree char *note =
+      g_strdup_printf(ngettext("%s call", "%s calls", section->calls), wpl_format_count(section->calls).text);
+  begin_table(stream, section->title, note, is_open);
+  wpl_html(stream,
+           "<th class=\"share\">%s</th><th>%s</th><th>%s</th><th>%s</th><th>%s</th><th>%s</th></tr>\n",
+           _("Time %"), _("Time"), _("Calls"), _("Avg"), _("Min"), _("Max"));
+  for (guint i = 0; i < MIN(section->rows->len, MOST_ROWS); i++) {
+    const WplTotal *row = &g_array_index(section->rows, WplTotal, i);
+    double share = wpl_share(row->total, wpl_report_whole_of(report, row));
+    put_name(report, row, stream);
+    fputs("<td class=\"share\">", stream);
+    put_bar(stream, row->kind, share);
+    wpl_html(stream, "%s</td><td>%s</td><td>%s</td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
+             wpl_format_percent(share).text, wpl_format_time(row->total).text,
+             wpl_format_count(row->calls).text, wpl_format_time(wpl_total_mean(row)).text,
+             row->folded ? "–" : wpl_format_time(row->shortest).text,
+             row->folded ? "–" : wpl_format_time(row->longest).text);
+  }
+  fputs("</table></div>", stream);
+  if (section->rows->len > MOST_ROWS) {
+    guint n_more = section->rows->len - MOST_ROWS;
+    g_autofree char *more = g_strdup_printf(
+        ngettext("%u smaller row is not shown.", "%u smaller rows are not shown.", n_more), n_more);
+    wpl_html(stream, "<p class=\"note\">%s</p>", more);
+  }
+  fputs("</details>\n", stream);
+}
+
+static void put_metrics(const WplReport *report, FILE *stream) {
+  const GArray *kernels = report->sections[WPL_SECTION_KERNELS].rows;
+  guint n_shown = 0;
+  for (guint i = 0; i < kernels->len && n_shown < MOST_ROWS; i++) {
+    const WplTotal *row = &g_array_index(kernels, WplTotal, i);
+    if (row->metrics == NULL)
+      continue;
+    if (n_shown++ == 0) {
+      begin_table(stream, _("Kernel profile metrics"), "", TRUE);
+      for (size_t field = 0; field < WPL_N_METRIC_FIELDS; field++)
+        wpl_html(stream, "<th>%s</th>", _(wpl_metric_fields[field].title));
+      fputs("</tr>\n", stream);
+    }
+    put_name(report, row, stream);
+    for (size_t field = 0; field < WPL_N_METRIC_FIELDS; field++) {
+      double percent = wpl_metric_value(row->metrics, &wpl_metric_fields[field]);
+      wpl_html(stream, "<td>%s</td>", isnan(percent) ? "–" : wpl_format_percent(percent / 100).text);
+    }
+    fputs("</tr>\n", stream);
+  }
+  if (n_shown > 0)
+    fputs("</table></div></details>\n", stream);
+}
+
+static void put_tables(const WplReport *report, FILE *stream) {
+  wpl_html(stream, "<h2>%s</h2>\n", _("Time by name"));
+  put_section(report, &report->gpu_work, TRUE, stream);
+  put_metrics(report, stream);
+  for (WplSectionId id = WPL_SECTION_API_CALLS; id < WPL_N_SECTIONS; id++)
+    put_section(report, &report->sections[id], id <= WPL_SECTION_LOOPS, stream);
+}
+
+gboolean wpl_write_html(WplSession *session, const WplExport *request, FILE *stream,
+                        const WplProgress *progress, GError **error) {
+  g_autoptr(WplRuns) runs =
+      request->runs != NULL
+          ? wpl_runs_ref(request->runs)
+          : wpl_runs_new(session, NULL, progress != NULL ? progress->cancellable : NULL, error);
+  g_autoptr(WplReport) report = runs != NULL ? wpl_report_new(runs, &request->focus, progress, error) : NULL;
+  if (report == NULL)
+    return FALSE;
+  const WplInfo *info = wpl_session_info(session);
+  g_autofree char *title =
+      wpl_text_cut(info->title[0] != '\0' ? info->title : _("Untitled session"), LONGEST_NAME);
+  put_head(stream, title);
+  fputs("<body>\n<main>\n", stream);
+  put_header(report, title, stream);
+  put_summary(report, stream);
+  wpl_html_timeline(report, stream);
+  wpl_html_findings(report, stream);
+  put_tables(report, stream);
+
+  g_autoptr(GString) footer = g_string_new("Warpline " WPL_VERSION);
+  if (info->producer[0] != '\0')
+    wpl_title_add(footer, g_strdup_printf(_("Recorded with %s"), info->producer));
+  wpl_html(stream, "<footer>%s</footer>\n</main>\n</body>\n</html>\n", footer->str);
+  return wpl_session_check(session, error);
+}

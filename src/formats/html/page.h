@@ -1,0 +1,13 @@
+/* The HTML report: one file with no script, which loads nothing and follows the reader's light or dark mode.
+ * Its size does not grow with the number of events. */
+#pragma once
+
+#include "formats/export.h"
+#include "formats/report/report.h"
+
+gboolean wpl_write_html(WplSession *session, const WplExport *request, FILE *stream,
+                        const WplProgress *progress, GError **error);
+
+/* Its parts */
+void wpl_html_timeline(const WplReport *report, FILE *stream);
+void wpl_html_findings(const WplReport *report, FILE *stream);
