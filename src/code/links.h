@@ -1,5 +1,5 @@
-/* Links the sites in a session that is being written to their code. Call these just before wpl_writer_finish,
- * wpl_link_sources last. Nothing here fails: what cannot be found stays unlinked. */
+/* Links the sites in a session that is being written to their code. Call these between wpl_writer_index and
+ * wpl_writer_finish, wpl_link_sources last. Nothing here fails: what cannot be found stays unlinked. */
 #pragma once
 
 #include "code/cubin.h"
