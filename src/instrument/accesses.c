@@ -1,0 +1,188 @@
+#include "instrument/accesses.h"
+
+#include "instrument/words.h"
+
+#define MAX_ALIASES 16
+
+typedef struct {
+  const WplLoop *loop;
+  int aliases;
+} Resolver;
+
+static WplAccess place_of(Resolver *resolver, const WplNode *node);
+
+static enum CXTypeKind type_of(CXCursor cursor) {
+  return clang_getCanonicalType(clang_getCursorType(cursor)).kind;
+}
+
+static gboolean is_pointer(const WplNode *node) {
+  return type_of(node->cursor) == CXType_Pointer;
+}
+
+static gboolean is_method_call(const WplNode *node) {
+  return node->kind == CXCursor_CallExpr && *node->op == '\0' && node->first != NULL &&
+         node->first->kind == CXCursor_MemberRefExpr && node->first->first != NULL;
+}
+
+gboolean wpl_call_is_subscript(const WplNode *call) {
+  if (is_method_call(call))
+    return g_str_equal(wpl_node_name(call), "at");
+  CXType result = clang_getCursorResultType(clang_getCursorReferenced(call->cursor));
+  return WPL_IS_ONE_OF(call->op, "[]", "->") || wpl_node_is_unary(call, "*") ||
+         (g_str_equal(call->op, "()") && clang_getCanonicalType(result).kind == CXType_LValueReference);
+}
+
+static const char *join(const char *a, const char *b, const char *c, const char *d) {
+  g_autofree char *joined = g_strconcat(a, b, c, d, NULL);
+  return g_intern_string(joined);
+}
+
+static void begin_subscript(WplAccess *place) {
+  if (place->path == NULL || place->n_subscripts == WPL_MAX_SUBSCRIPTS) {
+    place->path = NULL;
+    return;
+  }
+  place->n_subscripts++;
+  place->path = join(place->path, "[]", NULL, NULL);
+}
+
+static void add_offset(Resolver *resolver, WplAccess *place, const WplNode *offset, int sign) {
+  if (place->n_subscripts > 0)
+    wpl_subscript_add(&place->subscripts[place->n_subscripts - 1], resolver->loop, offset, sign);
+}
+
+/* The element that a pointer, array, container or iterator begins with. */
+static WplAccess pointee_of(Resolver *resolver, const WplNode *node) {
+  node = wpl_node_without_casts(node);
+  const WplVariable *variable = wpl_loop_variable(resolver->loop, node);
+  if (wpl_node_is_unary(node, "&") || wpl_node_is_unary(node, "->"))
+    return *node->op == '&' ? place_of(resolver, node->first) : pointee_of(resolver, node->first);
+  if (wpl_node_is_unary(node, "++") || wpl_node_is_unary(node, "--"))
+    return pointee_of(resolver, node->first);
+  if (is_method_call(node) && WPL_IS_ONE_OF(wpl_node_name(node), "data", "begin", "get"))
+    return pointee_of(resolver, node->first->first);
+  if (wpl_node_is_binary(node, "+") || wpl_node_is_binary(node, "-")) {
+    gboolean swapped = is_pointer(node->last) && !is_pointer(node->first);
+    WplAccess place = pointee_of(resolver, swapped ? node->last : node->first);
+    add_offset(resolver, &place, swapped ? node->first : node->last, *node->op == '+' ? 1 : -1);
+    return place;
+  }
+  if (variable->role == WPL_ROLE_TEMPORARY && is_pointer(node) && resolver->aliases++ < MAX_ALIASES)
+    return pointee_of(resolver, variable->value);
+
+  WplAccess place = place_of(resolver, node);
+  begin_subscript(&place);
+  if (place.is_private && is_pointer(node))
+    place = (WplAccess){.name = place.name};
+  else if (!place.is_private && variable->role != WPL_ROLE_INVARIANT)
+    add_offset(resolver, &place, node, 1);
+  return place;
+}
+
+static WplAccess place_of_variable(Resolver *resolver, const WplNode *node) {
+  const WplVariable *variable = wpl_loop_variable(resolver->loop, node);
+  enum CXTypeKind type = type_of(clang_getCursorReferenced(node->cursor));
+  if (variable->is_local && variable->role != WPL_ROLE_ELEMENT &&
+      (type == CXType_LValueReference || type == CXType_RValueReference)) {
+    CXCursor declaration = clang_getCursorReferenced(node->cursor);
+    WPL_EACH_NODE(inner, resolver->loop->node) {
+      if (inner->kind != CXCursor_VarDecl || !clang_equalCursors(inner->cursor, declaration) ||
+          resolver->aliases++ >= MAX_ALIASES)
+        continue;
+      if (inner->parent->kind == CXCursor_CXXForRangeStmt && inner->next != NULL)
+        return pointee_of(resolver, inner->next);
+      if (inner->last != NULL)
+        return place_of(resolver, inner->last);
+    }
+    return (WplAccess){.name = wpl_node_name(node)};
+  }
+  return (WplAccess){.path = wpl_variable_key(node),
+                     .name = wpl_node_name(node),
+                     .variable = variable,
+                     .is_private = variable->is_local};
+}
+
+static WplAccess place_of(Resolver *resolver, const WplNode *node) {
+  node = wpl_node_without_casts(node);
+  if (wpl_variable_key(node) != NULL)
+    return place_of_variable(resolver, node);
+  if (node->kind == CXCursor_MemberRefExpr && node->first != NULL) {
+    gboolean arrow = is_pointer(node->first);
+    WplAccess place = arrow ? pointee_of(resolver, node->first) : place_of(resolver, node->first);
+    if (place.path != NULL)
+      place.path = join(place.path, ".", wpl_node_name(node), ";");
+    if (place.n_subscripts == (unsigned)arrow && *place.name != '\0')
+      place.name = join(place.name, arrow ? "->" : ".", wpl_node_name(node), NULL);
+    return place;
+  }
+  if (node->first == NULL || !wpl_call_is_subscript(node))
+    return (WplAccess){.name = ""};
+
+  WplAccess place = pointee_of(resolver, is_method_call(node) ? node->first->first : node->first);
+  for (const WplNode *index = node->first->next; index != NULL; index = index->next) {
+    if (index != node->first->next)
+      begin_subscript(&place);
+    add_offset(resolver, &place, index, 1);
+  }
+  return place;
+}
+
+static gboolean names_memory(const WplNode *node) {
+  return node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr ||
+         (node->first != NULL && wpl_call_is_subscript(node));
+}
+
+/* Whether `node` only leads to the memory that its parent names, or to an address that is used elsewhere. */
+static gboolean is_passed_through(const WplLoop *loop, const WplNode *node) {
+  const WplNode *parent = node->parent;
+  while (parent->last == node && wpl_node_without_casts(parent) != parent) {
+    node = parent;
+    parent = parent->parent;
+  }
+  gboolean is_steady = wpl_loop_variable(loop, node)->role == WPL_ROLE_INVARIANT;
+  if (parent->kind == CXCursor_MemberRefExpr) {
+    gboolean is_called = is_method_call(parent->parent) && parent->parent->first == parent;
+    return is_steady && (!is_called || WPL_IS_ONE_OF(wpl_node_name(parent), "at", "size", "length", "empty",
+                                                     "data", "begin", "end", "rows", "cols"));
+  }
+  if (parent->first == node && names_memory(parent))
+    return is_steady;
+  while (WPL_IS_ONE_OF(parent->op, "+", "-", "&") && is_pointer(parent))
+    parent = parent->parent;
+  gboolean is_address =
+      is_pointer(node) || is_pointer(node->parent) ||
+      (parent->kind == CXCursor_VarDecl && type_of(parent->cursor) == CXType_LValueReference);
+  return is_steady && is_address && (parent->kind == CXCursor_VarDecl || wpl_node_is_unary(parent, "*"));
+}
+
+static gboolean gather(const WplLoop *loop, const WplNode *node, GArray *accesses, guint limit) {
+  if (node->kind == CXCursor_UnaryExpr) /* sizeof */
+    return TRUE;
+  gboolean assigns = wpl_node_assigns(node);
+  if (assigns && node->first != node->last && !gather(loop, node->last, accesses, limit))
+    return FALSE;
+  WPL_EACH_CHILD(child, node) {
+    if ((!assigns || child == node->first) && !gather(loop, child, accesses, limit))
+      return FALSE;
+  }
+
+  gboolean is_target = wpl_node_assigns(node->parent) && node->parent->first == node;
+  gboolean is_callee =
+      node->parent->kind == CXCursor_CallExpr && is_method_call(node->parent) && node->parent->first == node;
+  if (is_target || (names_memory(node) && !is_callee && !is_passed_through(loop, node))) {
+    WplAccess access = place_of(&(Resolver){loop}, node);
+    access.node = node;
+    access.change = is_target ? node->parent : NULL;
+    if (!access.is_private && (is_target || access.path != NULL))
+      g_array_append_val(accesses, access);
+  }
+  return accesses->len <= limit;
+}
+
+GArray *wpl_loop_accesses(const WplLoop *loop, guint limit) {
+  g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(WplAccess));
+  for (const WplNode *const *part = loop->repeated; *part != NULL; part++)
+    if (!gather(loop, *part, accesses, limit))
+      return NULL;
+  return g_steal_pointer(&accesses);
+}

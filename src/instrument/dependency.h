@@ -1,0 +1,15 @@
+/* Why a loop's iterations cannot simply run in parallel, as far as its syntax tree tells. This is advice for
+ * a person, not a proof for a compiler: it takes different pointers not to overlap. */
+#pragma once
+
+#include "instrument/functions.h"
+#include "session/tables.h"
+
+/* The texts are interned, and "" where they do not apply. */
+typedef struct {
+  WplDependency dependency;
+  const char *variable;
+  const char *reason; /* translated; a clause about the loop, as in "it calls “step”" */
+} WplLoopNote;
+
+WplLoopNote wpl_loop_note(const WplFunction *function, const WplNode *loop);

@@ -1,0 +1,243 @@
+#include "instrument/plan.h"
+
+#include "instrument/effects.h"
+#include "instrument/tokens.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+/* Code that does no more than this takes less time than the two readings of the clock around it. */
+#define TINY_WORK 100
+/* Loops of so few iterations are unrolled, and count as plain code. */
+#define TINY_TRIP_COUNT 4
+/* An inner loop that starts no more often than this is not hot. */
+#define FEW_STARTS 16
+
+typedef struct {
+  WplPlan *plan;
+  const WplCommandLine *line;
+} Planner;
+
+void wpl_plan_note(WplPlan *plan, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(plan->notes, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
+static void free_file(gpointer data) {
+  WplPlannedFile *file = data;
+  g_bytes_unref(file->text);
+  g_ptr_array_unref(file->marks);
+  g_hash_table_unref(file->claimed);
+  g_free(file);
+}
+
+static WplPlannedFile *planned_file(WplPlan *plan, const char *path, const char *text, size_t size) {
+  struct stat status;
+  if (stat(path, &status) != 0)
+    return NULL;
+  for (guint i = plan->files->len; i-- > 0;) {
+    WplPlannedFile *file = plan->files->pdata[i];
+    if (file->status.st_dev == status.st_dev && file->status.st_ino == status.st_ino)
+      return file;
+  }
+  WplPlannedFile *file = g_new0(WplPlannedFile, 1);
+  *file = (WplPlannedFile){.path = g_intern_string(path),
+                           .status = status,
+                           .text = g_bytes_new(text, size),
+                           .marks = g_ptr_array_new_with_free_func(g_free),
+                           .claimed = g_hash_table_new(NULL, NULL)};
+  g_ptr_array_add(plan->files, file);
+  return file;
+}
+
+static gboolean is_tiny(WplEffects effects) {
+  return !effects.calls_out && effects.work <= TINY_WORK;
+}
+
+static gboolean is_tiny_function(const WplFunction *function, const GPtrArray *loops) {
+  for (guint i = 0; i < loops->len; i++)
+    if (wpl_loop_trip_count(loops->pdata[i]) > TINY_TRIP_COUNT)
+      return FALSE;
+  return is_tiny(wpl_effects_of(function->unit, function->body));
+}
+
+static const WplNode *loop_around(const WplNode *node) {
+  do
+    node = node->parent;
+  while (node != NULL && !(wpl_node_is_loop(node) && wpl_loop_trip_count(node) != 1));
+  return node;
+}
+
+/* Even a mark that is switched off would slow an inner loop of a few iterations, and hinder the optimizer. So
+ * an inner loop that only computes gets none, unless that would hide how its outer loop's time divides. */
+static gboolean is_hot_inner_loop(const WplFunction *function, const WplNode *loop) {
+  const WplNode *outer = loop_around(loop);
+  if (outer == NULL)
+    return FALSE;
+  if (is_tiny(wpl_effects_of(function->unit, loop)))
+    return TRUE;
+  gint64 starts = 1;
+  for (const WplNode *around = outer; around != NULL && starts <= FEW_STARTS; around = loop_around(around))
+    starts *= wpl_loop_trip_count(around);
+  if (starts <= FEW_STARTS || wpl_effects_of(function->unit, outer).calls_out)
+    return FALSE;
+  WPL_EACH_NODE(other, outer) {
+    if (other != loop && wpl_node_is_loop(other) && loop_around(other) == outer &&
+        wpl_loop_trip_count(other) == WPL_UNBOUNDED_WORK && wpl_loop_trip_count(loop) > FEW_STARTS)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean pragma_around_forbids(const Planner *planner, const WplFunction *function,
+                                      const WplNode *loop) {
+  for (const WplNode *outer = loop_around(loop); outer != NULL; outer = loop_around(outer))
+    if (wpl_loop_pragmas(function, outer, planner->line->has_parallel_pragmas).forbids_inner_marks)
+      return TRUE;
+  return FALSE;
+}
+
+static WplMark *add_mark(WplPlan *plan, WplPlannedFile *file, const WplFunction *function, const char *name,
+                         WplBounds lines) {
+  WplMark *mark = g_new0(WplMark, 1);
+  *mark = (WplMark){.id = plan->n_marks++,
+                    .name = g_intern_string(name),
+                    .function = function->name,
+                    .skipped = "",
+                    .line = wpl_function_line_at(function, lines.begin),
+                    .last_line = wpl_function_line_at(function, lines.end - 1),
+                    .note = {WPL_DEPENDENCY_NOT_ANALYSED, "", ""}};
+  g_ptr_array_add(file->marks, mark);
+  return mark;
+}
+
+static void plan_loops(const Planner *planner, WplPlannedFile *file, const WplFunction *function,
+                       const GPtrArray *loops, GString *skipped) {
+  unsigned function_id = planner->plan->n_marks - 1;
+  for (guint i = 0; i < loops->len; i++) {
+    const WplNode *loop = loops->pdata[i];
+    g_autofree char *name = g_strdup_printf("%s_loop_%u", function->name, i);
+    WplBounds bounds, lines = {wpl_node_begin(loop), wpl_node_end(loop, function->file)};
+    if (is_hot_inner_loop(function, loop) || pragma_around_forbids(planner, function, loop)) {
+      g_string_append_printf(skipped, "%s\n", name);
+    } else if (wpl_loop_has_side_entrance(function, loop)) {
+      wpl_plan_note(planner->plan, _("%s:%u: This loop is not instrumented, because a jump leads into it."),
+                    file->path, wpl_function_line_at(function, lines.begin));
+    } else if (!wpl_statement_bounds(function, loop, &bounds)) {
+      wpl_plan_note(planner->plan,
+                    _("%s:%u: This loop is not instrumented, because a macro or attribute hides where it "
+                      "begins or ends."),
+                    file->path, wpl_function_line_at(function, lines.begin));
+    } else {
+      WplMark *mark = add_mark(planner->plan, file, function, name, lines);
+      mark->function_id = function_id;
+      mark->is_loop = TRUE;
+      mark->note = wpl_loop_note(function, loop);
+      mark->bounds = bounds;
+      mark->pragmas = wpl_loop_pragmas(function, loop, planner->line->has_parallel_pragmas);
+      if (!wpl_statement_bounds(function, wpl_loop_parts(loop).body, &mark->body))
+        mark->pragmas.counting = WPL_COUNT_NOTHING;
+    }
+  }
+}
+
+/* The user's own tiny functions that its loops call. */
+static void list_tiny_callees(const WplFunction *function, GString *skipped) {
+  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+  WPL_EACH_NODE(node, function->body) {
+    if (node->kind != CXCursor_CallExpr || loop_around(node) == NULL)
+      continue;
+    CXCursor callee = clang_getCursorDefinition(node->cursor);
+    CXFile handle = NULL;
+    clang_getExpansionLocation(clang_getCursorLocation(callee), &handle, NULL, NULL, NULL);
+    if ((callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod) &&
+        g_hash_table_contains(function->unit->files, handle) && !clang_CXXMethod_isDefaulted(callee) &&
+        is_tiny(wpl_effects_of_call(function->unit, node)) &&
+        g_hash_table_add(listed, (gpointer)wpl_qualified_name(callee)))
+      g_string_append_printf(skipped, "%s\n", wpl_qualified_name(callee));
+  }
+}
+
+static gboolean must_stay_as_it_is(const WplFunction *function, unsigned brace) {
+  const WplFile *file = function->file;
+  /* C forbids an inline function that is not static to use anything static. */
+  gboolean is_c_inline = function->unit->language == WPL_LANGUAGE_C && function->is_inline_and_external;
+  return !function->may_be_marked || is_c_inline || brace >= file->size || file->text[brace] != '{' ||
+         wpl_file_has_token_between(file, function->begin, brace, "naked") ||
+         wpl_file_has_token_between(file, function->begin, brace, "no_instrument_function") ||
+         wpl_file_has_token_between(file, brace, function->end, "WARPLINE_FUNCTION");
+}
+
+static void plan_function(const WplFunction *function, gpointer data) {
+  const Planner *planner = data;
+  const WplNode *block = function->body->kind == CXCursor_CXXTryStmt ? function->body->first : function->body;
+  unsigned brace = wpl_node_begin(block);
+  if (must_stay_as_it_is(function, brace))
+    return;
+  WplPlannedFile *file =
+      planned_file(planner->plan, function->file->path, function->file->text, function->file->size);
+  if (file == NULL || !g_hash_table_add(file->claimed, GUINT_TO_POINTER(brace)))
+    return;
+
+  g_autoptr(GPtrArray) loops = wpl_function_loops(function);
+  if (function->error == NULL && is_tiny_function(function, loops))
+    return;
+  WplMark *mark =
+      add_mark(planner->plan, file, function, function->name, (WplBounds){function->begin, function->end});
+  mark->function_id = mark->id;
+  mark->bounds = (WplBounds){brace + 1, function->end - 1};
+  /* What did not parse is missing from the tree, so its loops cannot be trusted. The brace can. */
+  if (function->error != NULL) {
+    if (wpl_file_has_token_between(function->file, brace, function->end, "for") ||
+        wpl_file_has_token_between(function->file, brace, function->end, "while"))
+      wpl_plan_note(planner->plan,
+                    _("%s:%u: The loops of “%s” are not instrumented, because Clang says: %s."), file->path,
+                    mark->line, function->name, function->error);
+    return;
+  }
+  g_autoptr(GString) skipped = g_string_new(NULL);
+  plan_loops(planner, file, function, loops, skipped);
+  list_tiny_callees(function, skipped);
+  mark->skipped = g_intern_string(skipped->str);
+}
+
+static void plan_input(Planner *planner, const WplInput *input) {
+  g_autofree char *text = NULL;
+  gsize size = 0;
+  WplPlannedFile *file = g_file_get_contents(input->path, &text, &size, NULL)
+                             ? planned_file(planner->plan, input->path, text, size)
+                             : NULL;
+  if (file == NULL)
+    return;
+  file->given_as = input->path;
+  g_autoptr(WplUnit) unit = wpl_unit_parse(planner->line, input);
+  if (unit == NULL) {
+    wpl_plan_note(planner->plan,
+                  _("%s is not instrumented, because Clang cannot parse it with these options."),
+                  input->path);
+    return;
+  }
+  file->path = g_intern_string(unit->main_file->path);
+  guint n_notes = planner->plan->notes->len;
+  wpl_unit_each_function(unit, plan_function, planner);
+  if (unit->first_error != NULL && planner->plan->notes->len == n_notes)
+    wpl_plan_note(planner->plan, _("Parts of %s may not be instrumented, because Clang says: %s."),
+                  input->path, unit->first_error);
+}
+
+WplPlan *wpl_plan_new(const WplCommandLine *line) {
+  WplPlan *plan = g_new0(WplPlan, 1);
+  plan->files = g_ptr_array_new_with_free_func(free_file);
+  plan->notes = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < line->inputs->len; i++)
+    plan_input(&(Planner){plan, line}, &g_array_index(line->inputs, WplInput, i));
+  return plan;
+}
+
+void wpl_plan_free(WplPlan *plan) {
+  g_ptr_array_unref(plan->files);
+  g_ptr_array_unref(plan->notes);
+  g_free(plan);
+}

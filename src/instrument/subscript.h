@@ -1,0 +1,36 @@
+/* Subscripts as polynomials in a loop's variables, and whether two of them can meet in different iterations.
+ */
+#pragma once
+
+#include "instrument/variables.h"
+
+#define WPL_MAX_TERMS 8
+
+typedef struct {
+  gint64 coefficient;
+  guint factors;  /* a sum of hashes, so that equal products are equal in any order */
+  guint unit;     /* the same for the invariant factors alone */
+  WplRole varies; /* WPL_ROLE_INVARIANT, _COUNTER or _INNER_COUNTER */
+} WplTerm;
+
+typedef struct {
+  WplTerm terms[WPL_MAX_TERMS];
+  unsigned n_terms;
+  gboolean is_irregular; /* computed from data, so that any two iterations may get the same */
+  gboolean is_unclear;   /* regular, but beyond this analysis */
+} WplSubscript;
+
+/* Adds `expression`, or subtracts it if `sign` is -1. A counter is counted in iterations, not in its steps.
+ */
+void wpl_subscript_add(WplSubscript *subscript, const WplLoop *loop, const WplNode *expression, int sign);
+
+typedef enum {
+  WPL_MEET_NEVER, /* or only within one iteration */
+  WPL_MEET_ALWAYS,
+  WPL_MEET_LATER, /* a fixed number of iterations apart */
+  WPL_MEET_BY_CHANCE,
+  WPL_MEET_UNKNOWN,
+} WplMeeting;
+
+WplMeeting wpl_subscripts_meet(const WplSubscript *a, const WplSubscript *b);
+gboolean wpl_expressions_are_alike(const WplNode *a, const WplNode *b);
