@@ -108,7 +108,21 @@ endif
 warpline = executable('warpline', dependencies: cli_main_dep, install: true)
 programs += warpline
 if is_variable('instrument_main_dep')
-  warpline_cc = executable('warpline-cc', dependencies: instrument_main_dep, install: true, install_dir: private_dir)
+  # It is loaded into compilers, which have no sanitizer runtime.
+  overlay = shared_library(
+    'warpline-overlay',
+    dependencies: overlay_dep,
+    override_options: 'b_sanitize=none',
+    install: true,
+    install_dir: private_dir,
+  )
+  warpline_cc = executable(
+    'warpline-cc',
+    dependencies: instrument_main_dep,
+    link_depends: overlay,
+    install: true,
+    install_dir: private_dir,
+  )
   programs += warpline_cc
 endif
 if is_variable('app_main_dep')

@@ -6,7 +6,6 @@
 typedef struct {
   WplId site;
   WplId labels[2]; /* finished, unfinished */
-  WplRange seen;   /* from its first start to its last end */
   gboolean is_entry_point;
 } Scope;
 
@@ -66,11 +65,10 @@ static const WplSite *site_of(WplCoderNvtx *coder, const Scope *scope) {
 }
 
 static Scope *add_scope(WplCoderNvtx *coder, GHashTable *table, const char *key, const WplSite *site,
-                        WplLabel label, WplRange range) {
+                        WplLabel label) {
   Scope *scope = g_new0(Scope, 1);
   scope->site = label.site = wpl_writer_add(coder->writer, WPL_TABLE_SITES, site);
   scope->labels[0] = wpl_writer_add(coder->writer, WPL_TABLE_LABELS, &label);
-  scope->seen = range;
   g_hash_table_insert(table, g_strdup(key), scope);
   return scope;
 }
@@ -83,11 +81,10 @@ static void add_event(WplCoderNvtx *coder, Scope *scope, WplRecord record, uint3
   }
   record.label = scope->labels[flags != 0];
   wpl_writer_add_event(coder->writer, &record);
-  scope->seen = (WplRange){MIN(scope->seen.start, record.start), MAX(scope->seen.end, record.end)};
 }
 
 /* "#fcn#name#file#line", where the file's name may itself hold a '#'. */
-static Scope *find_function(WplCoderNvtx *coder, const char *text, WplRange range) {
+static Scope *find_function(WplCoderNvtx *coder, const char *text) {
   Scope *scope = g_hash_table_lookup(coder->functions, text);
   if (scope != NULL)
     return scope;
@@ -107,7 +104,7 @@ static Scope *find_function(WplCoderNvtx *coder, const char *text, WplRange rang
   if (*file != '\0')
     site.source = wpl_writer_add(coder->writer, WPL_TABLE_SOURCES, &(WplSource){.path = file});
   scope = add_scope(coder, coder->functions, text, &site,
-                    (WplLabel){.name = function, .kind = WPL_KIND_FUNCTION}, range);
+                    (WplLabel){.name = function, .kind = WPL_KIND_FUNCTION});
   scope->is_entry_point = g_str_has_prefix(text, prefixes[0]);
   return scope;
 }
@@ -120,7 +117,7 @@ static char *function_of_loop(const char *name) {
 }
 
 /* "#loop#name##line", then perhaps "#tripCount" and further fields. */
-static Scope *find_loop(WplCoderNvtx *coder, const char *text, WplRange range, int64_t *iterations) {
+static Scope *find_loop(WplCoderNvtx *coder, const char *text, int64_t *iterations) {
   const char *name = after(text, "#loop#");
   const char *name_end = name != NULL ? strstr(name, "##") : NULL;
   WplSite site = {0};
@@ -139,7 +136,7 @@ static Scope *find_loop(WplCoderNvtx *coder, const char *text, WplRange range, i
   g_autofree char *function = function_of_loop(loop);
   site.function = function;
   return add_scope(coder, coder->loops, coder->key->str, &site,
-                   (WplLabel){.name = loop, .kind = WPL_KIND_LOOP}, range);
+                   (WplLabel){.name = loop, .kind = WPL_KIND_LOOP});
 }
 
 gboolean wpl_coder_nvtx_add_range(WplCoderNvtx *coder, const char *text, WplId thread, WplRange range,
@@ -147,9 +144,9 @@ gboolean wpl_coder_nvtx_add_range(WplCoderNvtx *coder, const char *text, WplId t
   if (text[0] != '#')
     return FALSE;
   WplRecord record = {.start = range.start, .end = range.end, .owner = thread};
-  Scope *scope = find_loop(coder, text, range, &record.value);
+  Scope *scope = find_loop(coder, text, &record.value);
   if (scope == NULL)
-    scope = find_function(coder, text, range);
+    scope = find_function(coder, text);
   if (scope == NULL)
     return FALSE;
   add_event(coder, scope, record, flags);
@@ -189,7 +186,7 @@ static int compare_steps(gconstpointer left, gconstpointer right) {
 
 /* A run lasts from its start mark to its end mark, or failing that to the end of its function. Where the
  * marks were not recorded, the entry point's call is the run. */
-static void add_runs(WplCoderNvtx *coder) {
+void wpl_coder_nvtx_finish(WplCoderNvtx *coder) {
   g_array_sort(coder->run_steps, compare_steps);
   const RunStep *steps = (const RunStep *)coder->run_steps->data;
   guint n_steps = coder->run_steps->len;
@@ -209,43 +206,5 @@ static void add_runs(WplCoderNvtx *coder) {
     }
     if (run.end > run.start)
       wpl_writer_add(coder->writer, WPL_TABLE_RUNS, &run);
-  }
-}
-
-/* A loop is named after its function. Several files may have a static function of that name: the nearest one
- * above the loop that ran at the time is taken. */
-static void give_loop_its_file(WplCoderNvtx *coder, const Scope *loop, const GPtrArray *namesakes) {
-  WplSite site = *site_of(coder, loop);
-  uint32_t nearest = 0;
-  for (guint i = 0; i < namesakes->len; i++) {
-    const Scope *function = namesakes->pdata[i];
-    const WplSite *around = site_of(coder, function);
-    if (around->line <= site.line && around->line >= nearest && function->seen.start <= loop->seen.start &&
-        function->seen.end >= loop->seen.end) {
-      nearest = around->line;
-      site.source = around->source;
-    }
-  }
-  wpl_writer_set(coder->writer, WPL_TABLE_SITES, loop->site, &site);
-}
-
-void wpl_coder_nvtx_finish(WplCoderNvtx *coder) {
-  add_runs(coder);
-
-  g_autoptr(GHashTable) by_name =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-  GHashTableIter scopes;
-  gpointer scope;
-  for (g_hash_table_iter_init(&scopes, coder->functions); g_hash_table_iter_next(&scopes, NULL, &scope);) {
-    const char *name = site_of(coder, scope)->function;
-    if (!g_hash_table_contains(by_name, name))
-      g_hash_table_insert(by_name, g_strdup(name), g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(by_name, name), scope);
-  }
-  for (g_hash_table_iter_init(&scopes, coder->loops); g_hash_table_iter_next(&scopes, NULL, &scope);) {
-    const char *name = site_of(coder, scope)->function;
-    const GPtrArray *namesakes = name != NULL ? g_hash_table_lookup(by_name, name) : NULL;
-    if (namesakes != NULL)
-      give_loop_its_file(coder, scope, namesakes);
   }
 }

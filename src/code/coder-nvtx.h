@@ -17,5 +17,5 @@ gboolean wpl_coder_nvtx_add_range(WplCoderNvtx *coder, const char *text, WplId t
                                   uint32_t flags);
 gboolean wpl_coder_nvtx_add_mark(WplCoderNvtx *coder, const char *text, WplId thread, int64_t time);
 
-/* Adds the runs and gives loops their files. Call it once, before wpl_link_sources. */
+/* Adds the runs. Call it once, before wpl_writer_index, which gives loops and calls their files. */
 void wpl_coder_nvtx_finish(WplCoderNvtx *coder);

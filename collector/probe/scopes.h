@@ -1,0 +1,14 @@
+/* Functions and loops marked by `warpline cc` or by hand. */
+#pragma once
+
+#define WARPLINE_SCOPES_TYPES_ONLY
+#include "include/warpline-scopes.h"
+
+/* What a mark calls unless its tally lets it pass. */
+warpline_enter_function wpl_scopes_enter;
+
+/* Switches on the marks of every module that is loaded already. Later ones announce themselves. */
+void wpl_scopes_attach_modules(void);
+/* Writes what all threads have counted so far. Only for the end of a recording, as other threads keep their
+ * counts. */
+void wpl_scopes_flush(void);

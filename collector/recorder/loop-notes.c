@@ -1,0 +1,91 @@
+#include "recorder/loop-notes.h"
+
+#include "base/paths.h"
+#include "instrument/loop-table.h"
+
+#include <glib/gi18n.h>
+
+/* A mark stands ahead of its loop, perhaps with declarations and comments in between. */
+#define MAX_LINES_AHEAD 60
+
+/* The rows of loop-table.h, or NULL with `reason` set. */
+static GVariant *analyse_file(const char *path, GCancellable *cancellable, const char **reason) {
+  g_autofree char *program = wpl_path_of_private("warpline-cc");
+  /* GPU Coder's MEX code takes headers from the folder `interface` beside it. */
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autofree char *interface = g_build_filename(folder, "interface", NULL);
+  g_autoptr(GSubprocess) analyser =
+      g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL, program,
+                       "loops", path, "-I", folder, "-I", interface, NULL);
+  *reason = _("Warpline was built without libclang");
+  if (analyser == NULL)
+    return NULL;
+  *reason = _("Clang cannot parse its file");
+  g_autofree char *text = NULL;
+  if (!g_subprocess_communicate_utf8(analyser, NULL, cancellable, &text, NULL, NULL)) {
+    g_subprocess_force_exit(analyser);
+    return NULL;
+  }
+  return g_variant_parse(G_VARIANT_TYPE(WPL_LOOP_TABLE), text, NULL, NULL, NULL);
+}
+
+static void note_loop(WplWriter *writer, WplId id, GVariant *table, const char *reason) {
+  const WplSite marked = *(const WplSite *)wpl_writer_get(writer, WPL_TABLE_SITES, id);
+  WplSite site = marked;
+  site.dependency = WPL_DEPENDENCY_UNKNOWN;
+  site.reason = table != NULL ? _("no loop was found at its line") : reason;
+  guint32 nearest = marked.line + MAX_LINES_AHEAD;
+  for (gsize i = 0; table != NULL && i < g_variant_n_children(table); i++) {
+    WplSite found = marked;
+    g_variant_get_child(table, i, "(uuu&s&s)", &found.line, &found.last_line, &found.dependency,
+                        &found.variable, &found.reason);
+    if (found.line >= marked.line && found.line < nearest && found.dependency < WPL_N_DEPENDENCIES) {
+      nearest = found.line;
+      site = found;
+    }
+  }
+  wpl_writer_set(writer, WPL_TABLE_SITES, id, &site);
+}
+
+/* source → an array of its sites that need a note */
+static GHashTable *find_loops_without_notes(WplWriter *writer) {
+  GHashTable *by_source = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+  for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_LABELS); id++) {
+    const WplLabel *label = wpl_writer_get(writer, WPL_TABLE_LABELS, id);
+    const WplSite *site = wpl_writer_get(writer, WPL_TABLE_SITES, label->site);
+    if (label->kind != WPL_KIND_LOOP || site->source == 0 || site->line == 0 ||
+        site->dependency != WPL_DEPENDENCY_NOT_ANALYSED ||
+        !g_hash_table_add(listed, GUINT_TO_POINTER(label->site)))
+      continue;
+    gpointer source = GUINT_TO_POINTER(site->source);
+    if (!g_hash_table_contains(by_source, source))
+      g_hash_table_insert(by_source, source, g_array_new(FALSE, FALSE, sizeof(WplId)));
+    g_array_append_val(g_hash_table_lookup(by_source, source), label->site);
+  }
+  return by_source;
+}
+
+gboolean wpl_add_loop_notes(WplWriter *writer, const char *directory, const WplProgress *progress,
+                            GError **error) {
+  g_autoptr(GHashTable) by_source = find_loops_without_notes(writer);
+  guint done = 0;
+  for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_SOURCES); id++) {
+    const GArray *sites = g_hash_table_lookup(by_source, GUINT_TO_POINTER(id));
+    if (sites == NULL)
+      continue;
+    if (!wpl_progress_step(progress, _("Analysing loops"), (double)done++ / g_hash_table_size(by_source),
+                           error))
+      return FALSE;
+    const WplSource *source = wpl_writer_get(writer, WPL_TABLE_SOURCES, id);
+    const char *reason = _("its file was not found");
+    g_autoptr(GVariant) table = NULL;
+    if (source->digest != NULL && *source->digest != '\0') {
+      g_autofree char *path = g_canonicalize_filename(source->path, directory);
+      table = analyse_file(path, progress != NULL ? progress->cancellable : NULL, &reason);
+    }
+    for (guint i = 0; i < sites->len; i++)
+      note_loop(writer, g_array_index(sites, WplId, i), table, reason);
+  }
+  return TRUE;
+}
