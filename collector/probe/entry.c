@@ -2,6 +2,7 @@
 #include "probe/entry.h"
 
 #include "probe/gpu.h"
+#include "probe/scopes.h"
 #include "probe/spool-file.h"
 
 #include <dlfcn.h>
@@ -15,6 +16,7 @@ static bool attach(const char *spool) {
   if (!wpl_spool_attach(spool))
     return false;
   wpl_spool_process();
+  wpl_scopes_attach_modules();
   /* With no driver there is nothing to trace, and CUPTI would only complain. */
   if (secure_getenv(WPL_CUPTI_VARIABLE) != NULL || dlopen("libcuda.so.1", RTLD_LAZY) != NULL)
     wpl_gpu_start();

@@ -1,4 +1,4 @@
-probe_sources = files('definitions.c', 'entry.c', 'nvtx.c', 'records.c', 'spool-file.c')
+probe_sources = files('definitions.c', 'entry.c', 'nvtx.c', 'records.c', 'scope-modules.c', 'spool-file.c')
 probe_parts = ['scopes.c']
 if have_cuda
   probe_sources += files(

@@ -2,6 +2,7 @@
 #include "recorder/decoder.h"
 
 #include "code/links.h"
+#include "recorder/loop-notes.h"
 
 #include <glib/gi18n.h>
 
@@ -34,5 +35,5 @@ gboolean wpl_link_code(WplConversion *conversion, const WplProgress *progress, G
       .store_text = !conversion->options->no_sources,
   };
   wpl_link_sources(conversion->writer, &options);
-  return TRUE;
+  return wpl_add_loop_notes(conversion->writer, conversion->directory, progress, error);
 }
