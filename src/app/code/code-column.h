@@ -1,0 +1,12 @@
+/* One side of the Code pane: a file's name, what is amiss with it, and its text. */
+#pragma once
+
+#include "app/code/code-view.h"
+
+#define WPL_TYPE_CODE_COLUMN (wpl_code_column_get_type())
+G_DECLARE_FINAL_TYPE(WplCodeColumn, wpl_code_column, WPL, CODE_COLUMN, GtkBox)
+
+/* Hides itself for NULL. `role` is translated, and may be NULL. Its Locate button activates code.locate with
+ * the recorded path. */
+void wpl_code_column_set_document(WplCodeColumn *self, const WplDocument *document, const char *role);
+WplCodeView *wpl_code_column_get_view(WplCodeColumn *self);

@@ -1,0 +1,445 @@
+#include "app/code/code-pane.h"
+
+#include "app/code/code-sheet.h"
+#include "app/code/editor.h"
+#include "app/code/line-events.h"
+#include "app/code/menus.h"
+#include "app/job.h"
+#include "code/names.h"
+
+#include <glib/gi18n.h>
+
+struct _WplCodePane {
+  GtkBox parent_instance;
+  GtkLabel *subject, *notice, *empty_title, *empty_text;
+  GtkMenuButton *stack_button, *files_button;
+  GtkToggleButton *ptx_button;
+  GtkWidget *editor_button;
+  GtkStack *pages;
+  WplCodeSheet *sheet;
+
+  WplModel *model;
+  WplJob loading, timing, selecting;
+  WplListingRequest shown;
+  GPtrArray *located;      /* as WplListingRequest.located */
+  gboolean shows_ptx[2];   /* beside code that was written, and code that was generated */
+  gboolean is_selecting;   /* the selection comes from a click here, so the text stays where it is */
+  gboolean has_been_asked; /* to show anything */
+  GtkFileChooserNative *chooser;
+};
+
+G_DEFINE_FINAL_TYPE(WplCodePane, wpl_code_pane, GTK_TYPE_BOX)
+
+static WplSession *session_of(WplCodePane *self) {
+  return wpl_model_get_session(self->model);
+}
+
+static void set_notice(WplCodePane *self, const char *text) {
+  gtk_label_set_text(self->notice, text != NULL ? text : "");
+  gtk_widget_set_visible(GTK_WIDGET(self->notice), text != NULL);
+}
+
+/* Loading */
+
+typedef struct {
+  WplSession *session;
+  WplListingRequest request;
+  WplEvent event; /* if there is one, its site is what is asked for */
+  gboolean reveal, is_refresh;
+  WplSiteFit fit;
+  WplListing *listing;
+} Load;
+
+static void load_work(gpointer data, const WplProgress *progress) {
+  Load *load = data;
+  if (load->event.lane != 0)
+    load->fit = wpl_site_of_event(load->session, &load->event, &load->request.site);
+  if (load->fit != WPL_SITE_NONE)
+    load->listing = wpl_listing_new(load->session, &load->request);
+}
+
+/* What would give an event of this kind lines of its own. */
+static const char *remedy_for(WplKind kind) {
+  if (kind == WPL_KIND_KERNEL)
+    return _("Compile with -lineinfo to see a kernel's source.");
+  if (wpl_kind_is(kind, WPL_KINDS_CALLS | WPL_KINDS_GPU))
+    return _("Build with -g and record with --call-sites to see the line of each CUDA call.");
+  return _("Build with “warpline cc” to see the lines of functions and loops.");
+}
+
+static char *notice_for(const Load *load) {
+  WplKind kind = wpl_session_label(load->session, load->event.label)->kind;
+  if (load->listing->tags_are_off)
+    return g_strdup(
+        _("This code was generated without source comments. Set MATLABSourceComments to true in the "
+          "coder configuration to see the MATLAB lines beside it."));
+  if (load->listing->documents[WPL_SIDE_CODE] == NULL)
+    return g_strdup(remedy_for(WPL_KIND_KERNEL));
+  if (load->fit == WPL_SITE_OF_CALL && kind == WPL_KIND_KERNEL)
+    return g_strconcat(_("This is where the kernel was launched."), " ", remedy_for(kind), NULL);
+  if (load->fit == WPL_SITE_OF_SCOPE && wpl_kind_is(kind, WPL_KINDS_CALLS | WPL_KINDS_GPU))
+    return g_strconcat(_("This is the function or loop around it."), " ", remedy_for(kind), NULL);
+  return load->fit == WPL_SITE_OF_SCOPE ? g_strdup(_("This is the function or loop around it.")) : NULL;
+}
+
+static void show_empty(WplCodePane *self, const char *title, const char *text) {
+  gtk_label_set_text(self->empty_title, title);
+  gtk_label_set_text(self->empty_text, text);
+  gtk_stack_set_visible_child_name(self->pages, "empty");
+  gtk_widget_set_visible(GTK_WIDGET(self->ptx_button), FALSE);
+  gtk_widget_set_visible(self->editor_button, FALSE);
+  self->shown = (WplListingRequest){0};
+  set_notice(self, NULL);
+}
+
+static void set_menu(GtkMenuButton *button, GMenuModel *menu) {
+  gtk_menu_button_set_menu_model(button, menu);
+  gtk_widget_set_visible(GTK_WIDGET(button), menu != NULL);
+  g_clear_object(&menu);
+}
+
+static void load_done(gpointer owner, gpointer data) {
+  WplCodePane *self = owner;
+  Load *load = data;
+  const WplLabel *label = wpl_session_label(load->session, load->event.label);
+  if (load->event.lane != 0) {
+    g_autofree char *name = wpl_name_shorten(label->name);
+    g_autofree char *subject = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 200));
+    gtk_label_set_text(self->subject, subject);
+    set_menu(
+        self->stack_button,
+        wpl_code_menu_of_stack(load->session, load->fit != WPL_SITE_NONE ? load->request.site : label->site));
+  }
+  WplDocument *const *documents = load->listing != NULL ? load->listing->documents : NULL;
+  if (documents == NULL || (documents[WPL_SIDE_CODE] == NULL && documents[WPL_SIDE_PTX] == NULL)) {
+    show_empty(self, _("No Code for This Event"), remedy_for(label->kind));
+    return;
+  }
+  if (!load->is_refresh) {
+    g_autofree char *notice = notice_for(load);
+    set_notice(self, notice);
+  }
+  self->shown = load->request;
+  self->shown.located = NULL;
+  gtk_widget_set_visible(GTK_WIDGET(self->ptx_button),
+                         documents[WPL_SIDE_CODE] != NULL && documents[WPL_SIDE_PTX] != NULL);
+  gtk_widget_set_visible(self->editor_button, documents[WPL_SIDE_CODE] != NULL);
+  gboolean shows_ptx = self->shows_ptx[documents[WPL_SIDE_ORIGIN] != NULL];
+  wpl_code_sheet_set_listing(self->sheet, g_steal_pointer(&load->listing), load->reveal);
+  gtk_toggle_button_set_active(self->ptx_button, shows_ptx);
+  gtk_stack_set_visible_child_name(self->pages, "code");
+}
+
+static void load_free(gpointer data) {
+  Load *load = data;
+  wpl_session_unref(load->session);
+  g_strfreev(load->request.located);
+  g_clear_pointer(&load->listing, wpl_listing_free);
+  g_free(load);
+}
+
+static void start_load(WplCodePane *self, Load load) {
+  static const WplJobKind kind = {load_work, load_done, load_free};
+  load.session = wpl_session_ref(session_of(self));
+  load.request.located = g_strdupv((char **)self->located->pdata);
+  self->has_been_asked = TRUE;
+  wpl_job_start(&self->loading, &kind, self, g_memdup2(&load, sizeof load));
+}
+
+static void on_selection_changed(WplCodePane *self) {
+  const WplEvent *event = wpl_model_get_selection(self->model);
+  if (event != NULL)
+    start_load(self, (Load){.event = *event, .reveal = !self->is_selecting});
+}
+
+static void show_site(WplCodePane *self, guint site) {
+  const WplEvent *event = wpl_model_get_selection(self->model);
+  WplId selected = wpl_session_label(session_of(self), event != NULL ? event->label : 0)->site;
+  /* A link selects its event and then names a site: keep the event's name and stack. */
+  g_autofree char *name =
+      wpl_name_shorten(wpl_session_label(session_of(self), event != NULL ? event->label : 0)->name);
+  if (wpl_job_is_busy(&self->loading)) {
+    gtk_label_set_text(self->subject, name);
+    set_menu(self->stack_button, wpl_code_menu_of_stack(session_of(self), selected));
+  }
+  start_load(self, (Load){.request = {.site = site, .selected = selected}, .reveal = TRUE});
+}
+
+/* Reads the same files again, leaving the text where it is. */
+static void refresh(WplCodePane *self) {
+  if ((self->shown.site != 0 || self->shown.source != 0) && !wpl_job_is_busy(&self->loading))
+    start_load(self, (Load){.request = self->shown, .is_refresh = TRUE});
+}
+
+static void on_origin_wanted(WplCodePane *self, guint line) {
+  self->shown.line = line;
+  refresh(self);
+}
+
+/* Times */
+
+typedef struct {
+  WplSession *session;
+  WplFocus focus;
+  GArray *times;
+} Timing;
+
+static void timing_work(gpointer data, const WplProgress *progress) {
+  Timing *timing = data;
+  timing->times = wpl_line_times(timing->session, &timing->focus, progress->cancellable);
+}
+
+/* Functions hold the most time and say the least, so they count only where there is nothing else. */
+static WplId costliest_label(WplSession *session, const GArray *times) {
+  WplId best = 0;
+  double most = 0;
+  for (guint i = 0; i < times->len; i++) {
+    const WplLineTime *line = &g_array_index(times, WplLineTime, i);
+    gboolean is_telling = wpl_kind_is(wpl_session_label(session, line->label)->kind,
+                                      WPL_KINDS(WPL_KIND_KERNEL) | WPL_KINDS(WPL_KIND_LOOP));
+    double weight = (double)wpl_line_time(line) * (is_telling ? 1 : 1e-12);
+    if (weight > most) {
+      most = weight;
+      best = line->label;
+    }
+  }
+  return best;
+}
+
+static void timing_done(gpointer owner, gpointer data) {
+  WplCodePane *self = owner;
+  const Timing *timing = data;
+  if (timing->times == NULL)
+    return;
+  wpl_code_sheet_set_times(self->sheet, timing->times, wpl_range_duration(timing->focus.range));
+  const WplLabel *label = wpl_session_label(
+      timing->session, self->has_been_asked ? 0 : costliest_label(timing->session, timing->times));
+  if (label->site == 0)
+    return;
+  g_autofree char *name = wpl_name_shorten(label->name);
+  gtk_label_set_text(self->subject, name);
+  start_load(self, (Load){.request.site = label->site, .reveal = TRUE});
+}
+
+static void timing_free(gpointer data) {
+  Timing *timing = data;
+  wpl_session_unref(timing->session);
+  g_clear_pointer(&timing->times, g_array_unref);
+  g_free(timing);
+}
+
+static void on_range_changed(WplCodePane *self) {
+  static const WplJobKind kind = {timing_work, timing_done, timing_free, .keeps_up = TRUE};
+  if (wpl_session_count(session_of(self), WPL_TABLE_SOURCES) == 0)
+    return;
+  Timing timing = {wpl_session_ref(session_of(self)), *wpl_model_get_focus(self->model)};
+  wpl_job_start(&self->timing, &kind, self, g_memdup2(&timing, sizeof timing));
+}
+
+/* From a line to its events */
+
+typedef struct {
+  WplSession *session;
+  WplSourceLines lines[2];
+  WplFocus focus;
+  WplEvent after, event;
+  WplLabelSet *labels;
+} Choice;
+
+static void choice_work(gpointer data, const WplProgress *progress) {
+  Choice *choice = data;
+  choice->labels = wpl_labels_of_lines(choice->session, choice->lines, G_N_ELEMENTS(choice->lines));
+  if (choice->labels != NULL)
+    wpl_next_event_of(choice->session, choice->labels, &choice->focus, &choice->after, progress->cancellable,
+                      &choice->event);
+}
+
+static void choice_done(gpointer owner, gpointer data) {
+  WplCodePane *self = owner;
+  const Choice *choice = data;
+  self->is_selecting = TRUE;
+  if (choice->event.lane != 0)
+    wpl_model_reveal(self->model, &choice->event);
+  self->is_selecting = FALSE;
+  wpl_model_set_highlight(self->model, choice->labels);
+}
+
+static void choice_free(gpointer data) {
+  Choice *choice = data;
+  wpl_session_unref(choice->session);
+  for (size_t i = 0; i < G_N_ELEMENTS(choice->lines); i++)
+    g_clear_pointer(&choice->lines[i].runs, g_array_unref);
+  g_clear_pointer(&choice->labels, wpl_label_set_unref);
+  g_free(choice);
+}
+
+static void on_line_activated(WplCodePane *self, guint side, guint line) {
+  static const WplJobKind kind = {choice_work, choice_done, choice_free};
+  const WplListing *listing = wpl_code_sheet_get_listing(self->sheet);
+  const WplEvent *selection = wpl_model_get_selection(self->model);
+  Choice choice = {wpl_session_ref(session_of(self)), .focus = *wpl_model_get_run_focus(self->model),
+                   .after = selection != NULL ? *selection : (WplEvent){0}};
+  g_auto(WplPartners) partners = wpl_listing_partners(listing, side, line);
+  if (side != WPL_SIDE_PTX) {
+    choice.lines[0] =
+        (WplSourceLines){listing->documents[side]->source, g_array_new(FALSE, FALSE, sizeof(WplLineRun))};
+    g_array_append_val(choice.lines[0].runs, ((WplLineRun){line, line}));
+  }
+  if (side != WPL_SIDE_CODE && listing->documents[WPL_SIDE_CODE] != NULL)
+    choice.lines[1] = (WplSourceLines){listing->documents[WPL_SIDE_CODE]->source,
+                                       g_array_ref(partners.runs[WPL_SIDE_CODE])};
+  wpl_job_start(&self->selecting, &kind, self, g_memdup2(&choice, sizeof choice));
+}
+
+/* Commands */
+
+static void on_line_opened(WplCodePane *self, guint side, guint line) {
+  const WplDocument *document = wpl_code_sheet_get_listing(self->sheet)->documents[side];
+  g_autoptr(GdkAppLaunchContext) context =
+      gdk_display_get_app_launch_context(gtk_widget_get_display(GTK_WIDGET(self)));
+  g_autoptr(GError) error = NULL;
+  if (document->text != NULL && !wpl_editor_open(document, line, G_APP_LAUNCH_CONTEXT(context), &error))
+    set_notice(self, error->message);
+}
+
+/* What the user would edit is the source, where there is one. */
+static void open_in_editor(GtkWidget *widget, const char *action, GVariant *unused) {
+  WplCodePane *self = WPL_CODE_PANE(widget);
+  const WplListing *listing = wpl_code_sheet_get_listing(self->sheet);
+  if (listing == NULL || listing->documents[WPL_SIDE_CODE] == NULL)
+    return;
+  const WplDocument *origin = listing->documents[WPL_SIDE_ORIGIN];
+  WplSide side =
+      origin != NULL && origin->text != NULL && !origin->is_embedded ? WPL_SIDE_ORIGIN : WPL_SIDE_CODE;
+  on_line_opened(self, side, wpl_code_view_get_cursor(wpl_code_sheet_get_view(self->sheet, side)));
+}
+
+static void activate_show(GtkWidget *widget, const char *action, GVariant *id) {
+  WplCodePane *self = WPL_CODE_PANE(widget);
+  if (g_str_equal(action, "code.show-site")) {
+    show_site(self, g_variant_get_uint32(id));
+  } else {
+    gtk_label_set_text(self->subject, "");
+    start_load(self, (Load){.request.source = g_variant_get_uint32(id), .reveal = TRUE});
+  }
+}
+
+static void use_file(GtkWidget *widget, const char *action, GVariant *paths) {
+  WplCodePane *self = WPL_CODE_PANE(widget);
+  char *recorded = NULL, *found = NULL;
+  g_variant_get(paths, "(s^ay)", &recorded, &found);
+  g_ptr_array_insert(self->located, 0, found);
+  g_ptr_array_insert(self->located, 0, recorded);
+  start_load(self, (Load){.request = self->shown, .reveal = TRUE, .is_refresh = TRUE});
+}
+
+static void on_located(WplCodePane *self, int response) {
+  g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
+  g_autoptr(GFile) file =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
+  if (file != NULL && g_file_peek_path(file) != NULL)
+    gtk_widget_activate_action(GTK_WIDGET(self), "code.use-file", "(s^ay)",
+                               g_object_get_data(G_OBJECT(chooser), "recorded"), g_file_peek_path(file));
+}
+
+static void locate(GtkWidget *widget, const char *action, GVariant *path) {
+  WplCodePane *self = WPL_CODE_PANE(widget);
+  g_autofree char *name = g_filename_display_basename(g_variant_get_string(path, NULL));
+  g_autofree char *title = g_strdup_printf(_("Locate “%s”"), name);
+  g_clear_object(&self->chooser);
+  self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(widget)),
+                                              GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+  g_object_set_data_full(G_OBJECT(self->chooser), "recorded", g_variant_dup_string(path, NULL), g_free);
+  g_signal_connect_object(self->chooser, "response", G_CALLBACK(on_located), self, G_CONNECT_SWAPPED);
+  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
+  gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+}
+
+static void on_ptx_toggled(WplCodePane *self) {
+  const WplListing *listing = wpl_code_sheet_get_listing(self->sheet);
+  gboolean shown = gtk_toggle_button_get_active(self->ptx_button);
+  self->shows_ptx[listing != NULL && listing->documents[WPL_SIDE_ORIGIN] != NULL] = shown;
+  wpl_code_sheet_show_ptx(self->sheet, shown);
+}
+
+/* Coming back from the editor is when a file is likely to have changed. */
+static void on_window_activated(WplCodePane *self, GParamSpec *property, GtkWindow *window) {
+  if (self->model != NULL && gtk_window_is_active(window))
+    refresh(self);
+}
+
+static void root(GtkWidget *widget) {
+  GTK_WIDGET_CLASS(wpl_code_pane_parent_class)->root(widget);
+  g_signal_connect_object(gtk_widget_get_root(widget), "notify::is-active", G_CALLBACK(on_window_activated),
+                          widget, G_CONNECT_SWAPPED);
+}
+
+static void dispose(GObject *object) {
+  WplCodePane *self = WPL_CODE_PANE(object);
+  wpl_job_cancel(&self->loading);
+  wpl_job_cancel(&self->timing);
+  wpl_job_cancel(&self->selecting);
+  if (self->model != NULL)
+    g_signal_handlers_disconnect_by_data(self->model, self);
+  g_clear_object(&self->model);
+  g_clear_object(&self->chooser);
+  g_clear_pointer(&self->located, g_ptr_array_unref);
+  G_OBJECT_CLASS(wpl_code_pane_parent_class)->dispose(object);
+}
+
+static void wpl_code_pane_class_init(WplCodePaneClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  widget_class->root = root;
+  gtk_source_init();
+  g_type_ensure(WPL_TYPE_CODE_SHEET);
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_resource(style, "/dev/warpline/Warpline/code/code.css");
+  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+
+  gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/code/code-pane.ui");
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, subject);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, notice);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, empty_title);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, empty_text);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, stack_button);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, files_button);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, ptx_button);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, editor_button);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, pages);
+  gtk_widget_class_bind_template_child(widget_class, WplCodePane, sheet);
+  gtk_widget_class_bind_template_callback(widget_class, on_line_activated);
+  gtk_widget_class_bind_template_callback(widget_class, on_line_opened);
+  gtk_widget_class_bind_template_callback(widget_class, on_origin_wanted);
+  gtk_widget_class_bind_template_callback(widget_class, on_ptx_toggled);
+  gtk_widget_class_install_action(widget_class, "code.show-site", "u", activate_show);
+  gtk_widget_class_install_action(widget_class, "code.show-source", "u", activate_show);
+  gtk_widget_class_install_action(widget_class, "code.open-editor", NULL, open_in_editor);
+  gtk_widget_class_install_action(widget_class, "code.locate", "s", locate);
+  gtk_widget_class_install_action(widget_class, "code.use-file", "(say)", use_file);
+}
+
+static void wpl_code_pane_init(WplCodePane *self) {
+  self->located = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  self->shows_ptx[FALSE] = TRUE;
+  gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+GtkWidget *wpl_code_pane_new(WplModel *model) {
+  WplCodePane *self = g_object_new(WPL_TYPE_CODE_PANE, NULL);
+  self->model = g_object_ref(model);
+  g_signal_connect_swapped(model, "selection-changed", G_CALLBACK(on_selection_changed), self);
+  g_signal_connect_swapped(model, "show-site", G_CALLBACK(show_site), self);
+  g_signal_connect_swapped(model, "range-changed", G_CALLBACK(on_range_changed), self);
+  set_menu(self->files_button, wpl_code_menu_of_sources(session_of(self)));
+  if (wpl_session_count(session_of(self), WPL_TABLE_SOURCES) > 0)
+    show_empty(self, _("No Event Selected"), _("Select a kernel, function or loop to see its code."));
+  else
+    show_empty(self, _("No Code in This Session"),
+               _("Compile with -lineinfo to see the source of kernels, and build with “warpline cc” to see "
+                 "functions and loops."));
+  on_range_changed(self);
+  on_selection_changed(self);
+  return GTK_WIDGET(self);
+}

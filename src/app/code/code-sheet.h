@@ -1,0 +1,26 @@
+/* A listing's files side by side. Behind them it paints the site's lines, the partners of the line pointed
+ * at, and the bands that join each to what it came from.
+ *
+ * Signals:
+ *   line-activated (guint side, guint line)
+ *   line-opened (guint side, guint line)
+ *   origin-wanted (guint line)  the pointer rests on a line of the code that came from another file */
+#pragma once
+
+#include "app/code/code-view.h"
+
+#include <adwaita.h>
+
+#define WPL_TYPE_CODE_SHEET (wpl_code_sheet_get_type())
+G_DECLARE_FINAL_TYPE(WplCodeSheet, wpl_code_sheet, WPL, CODE_SHEET, AdwBin)
+
+/* Takes the listing. `reveal` scrolls to its site. */
+void wpl_code_sheet_set_listing(WplCodeSheet *self, WplListing *listing, gboolean reveal);
+const WplListing *wpl_code_sheet_get_listing(WplCodeSheet *self); /* or NULL */
+void wpl_code_sheet_show_ptx(WplCodeSheet *self, gboolean shown);
+/* Takes a reference to what wpl_line_times gave for a range of that duration. */
+void wpl_code_sheet_set_times(WplCodeSheet *self, GArray *times, int64_t duration);
+
+WplCodeView *wpl_code_sheet_get_view(WplCodeSheet *self, WplSide side);
+/* The WplLineRun that are lit by pointing; NULL while nothing is pointed at. */
+const GArray *wpl_code_sheet_get_lit(WplCodeSheet *self, WplSide side);

@@ -1,0 +1,232 @@
+#include "app/code/listing.h"
+
+#include "code/files.h"
+
+/* Pango lays out a whole line at once. */
+#define LONGEST_LINE_CHARACTERS 2000
+
+typedef struct {
+  WplSession *session;
+  const WplListingRequest *request;
+  WplCodeFiles *files;
+} Loader;
+
+static void document_free(WplDocument *document) {
+  g_free(document->path);
+  g_free(document->file);
+  g_clear_pointer(&document->text, g_bytes_unref);
+  g_clear_pointer(&document->lines, wpl_lines_free);
+  g_free(document->shown);
+  g_free(document->origins);
+  g_free(document);
+}
+
+void wpl_listing_free(WplListing *listing) {
+  for (WplSide side = 0; side < WPL_N_SIDES; side++)
+    g_clear_pointer(&listing->documents[side], document_free);
+  g_free(listing);
+}
+
+/* A text buffer also breaks lines at a lone CR and at U+2029, and compilers do not. */
+static char *text_to_show(const WplLines *lines) {
+  GString *shown = g_string_new(NULL);
+  for (uint32_t line = 1; line <= wpl_lines_count(lines); line++) {
+    if (line > 1)
+      g_string_append_c(shown, '\n');
+    const char *at = wpl_lines_get(lines, line);
+    for (int count = 0; *at != '\0' && count < LONGEST_LINE_CHARACTERS; count++, at = g_utf8_next_char(at)) {
+      gunichar character = g_utf8_get_char(at);
+      gboolean breaks = character == '\r' || character == '\f' || character == 0x2028 || character == 0x2029;
+      g_string_append_unichar(shown, breaks ? ' ' : character);
+    }
+    if (*at != '\0')
+      g_string_append(shown, "…");
+  }
+  return g_string_free(shown, FALSE);
+}
+
+static void set_text(WplDocument *document, GBytes *text) {
+  document->text = g_bytes_ref(text);
+  document->lines = wpl_lines_new(text);
+  document->shown = text_to_show(document->lines);
+}
+
+static const WplCodeFile *find_file(Loader *loader, const char *path) {
+  for (char **pair = loader->request->located; pair != NULL && *pair != NULL; pair += 2)
+    if (g_str_equal(pair[0], path))
+      return wpl_code_files_find(loader->files, pair[1]);
+  return wpl_code_files_find(loader->files, path);
+}
+
+/* The stored text is shown even where the file has changed, since its lines are the ones that were timed. */
+static WplDocument *load(Loader *loader, WplId source, const char *path) {
+  const WplSource *row = wpl_session_source(loader->session, source);
+  WplDocument *document = g_new0(WplDocument, 1);
+  document->source = source;
+  document->path = g_strdup(source != 0 ? row->path : path);
+  document->is_embedded = row->embedded != 0;
+  g_autoptr(GBytes) stored = source != 0 ? wpl_session_source_text(loader->session, source) : NULL;
+  const WplCodeFile *file = document->is_embedded ? NULL : find_file(loader, document->path);
+  GBytes *present = file != NULL ? file->text : NULL;
+  if (present != NULL) {
+    g_autofree char *digest = wpl_source_digest(present);
+    document->file = g_strdup(file->path);
+    document->has_changed = *row->digest != '\0' && !g_str_equal(digest, row->digest);
+  }
+  document->is_stored = stored != NULL;
+  if (stored != NULL || present != NULL)
+    set_text(document, stored != NULL ? stored : present);
+  return document;
+}
+
+static WplDocument *notes_of(WplSession *session, const WplOrigins *origins) {
+  g_autoptr(GBytes) text = wpl_origins_notes(origins);
+  g_autofree char *digest = wpl_source_digest(text);
+  WplDocument *document = g_new0(WplDocument, 1);
+  document->path = g_strdup(wpl_origins_notes_title(origins));
+  document->is_embedded = TRUE;
+  set_text(document, text);
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_SOURCES); id++)
+    if (g_str_equal(wpl_session_source(session, id)->digest, digest))
+      document->source = id;
+  return document;
+}
+
+/* Tags leave folders out. Of the sources that fit equally well, `likeliest` wins. */
+static WplId source_named(WplSession *session, const char *name, WplId likeliest) {
+  WplId best = likeliest;
+  guint most = wpl_path_common_tail(wpl_session_source(session, best)->path, name);
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_SOURCES); id++) {
+    guint shared = wpl_path_common_tail(wpl_session_source(session, id)->path, name);
+    if (shared > most) {
+      best = id;
+      most = shared;
+    }
+  }
+  return most > 0 ? best : 0;
+}
+
+static void tie_by_tags(WplDocument *generated, const WplOrigins *origins, const char *file) {
+  uint32_t count = wpl_lines_count(generated->lines);
+  generated->origins = g_new0(uint32_t, count + 1);
+  for (uint32_t line = 1; line <= count; line++) {
+    WplOrigin origin = wpl_origins_at(origins, line);
+    if (origin.line != 0)
+      generated->origins[line] = origin.file == file ? origin.line : WPL_ORIGIN_ELSEWHERE;
+  }
+}
+
+/* For code whose tags were in some other file, as TorchInductor's are. */
+static void tie_by_site(WplDocument *generated, uint32_t origin) {
+  uint32_t count = wpl_lines_count(generated->lines);
+  generated->origins = g_new0(uint32_t, count + 1);
+  for (uint32_t line = MAX(generated->marked.first, 1); line <= MIN(generated->marked.last, count); line++)
+    generated->origins[line] = origin;
+}
+
+/* The file that the wanted line came from, or else the site's first tagged line, or else any. */
+static const char *choose_origin(const Loader *loader, const WplDocument *code, const WplOrigins *origins) {
+  const char *file = wpl_origins_at(origins, loader->request->line).file;
+  uint32_t last = MIN(code->marked.last, wpl_lines_count(code->lines));
+  for (uint32_t line = code->marked.first; file == NULL && line <= last; line++)
+    file = wpl_origins_at(origins, line).file;
+  const char *const *files = wpl_origins_files(origins);
+  for (; file == NULL && *files != NULL; files++)
+    if (wpl_path_common_tail(*files, wpl_session_source(loader->session, loader->request->source)->path) > 0)
+      file = *files;
+  return file != NULL ? file : wpl_origins_files(origins)[0];
+}
+
+static WplLineRun lines_of(const WplSite *site) {
+  return (WplLineRun){site->line, site->line != 0 ? MAX(site->line, site->last_line) : 0};
+}
+
+static WplDocument *load_tagged_origin(Loader *loader, const WplDocument *code, const WplOrigins *origins,
+                                       const char *name, WplId likeliest) {
+  if (g_str_equal(name, WPL_ORIGIN_NOTES))
+    return notes_of(loader->session, origins);
+  WplId source = source_named(loader->session, name, likeliest);
+  if (source != 0 || code->file == NULL)
+    return load(loader, source, name);
+  const WplCodeFile *generated = wpl_code_files_find(loader->files, code->file);
+  return load(loader, 0, wpl_code_files_find_origin(loader->files, generated, name)->path);
+}
+
+static void load_origin(Loader *loader, WplListing *listing) {
+  WplDocument *code = listing->documents[WPL_SIDE_CODE];
+  const WplSite *site =
+      wpl_session_site(loader->session, wpl_session_site(loader->session, listing->site)->origin);
+  g_autoptr(WplOrigins) origins = code->lines != NULL ? wpl_origins_new(code->lines, code->path) : NULL;
+  const char *name = origins != NULL ? choose_origin(loader, code, origins) : NULL;
+  listing->tags_are_off = origins != NULL && wpl_origins_are_switched_off(origins);
+  WplDocument *origin = NULL;
+  if (name != NULL) {
+    origin = load_tagged_origin(loader, code, origins, name, site->source);
+    tie_by_tags(code, origins, name);
+  } else if (site->source != 0) {
+    origin = load(loader, site->source, NULL);
+    if (code->lines != NULL)
+      tie_by_site(code, site->line);
+  }
+  if (origin != NULL && origin->source == site->source)
+    origin->marked = lines_of(site);
+  listing->documents[WPL_SIDE_ORIGIN] = origin;
+}
+
+static void load_ptx(Loader *loader, WplListing *listing, WplId source) {
+  WplDocument *ptx = listing->documents[WPL_SIDE_PTX] = load(loader, source, NULL);
+  const WplDocument *code = listing->documents[WPL_SIDE_CODE];
+  if (ptx->lines == NULL || code == NULL)
+    return;
+  g_autoptr(WplOrigins) origins = wpl_origins_new(ptx->lines, ptx->path);
+  const char *const *file = wpl_origins_files(origins);
+  while (*file != NULL && wpl_path_common_tail(*file, code->path) == 0)
+    file++;
+  tie_by_tags(ptx, origins, *file);
+}
+
+/* A source is shown beside what was generated from it. Returns a site of that, or 0. */
+static WplId generated_from(WplSession *session, const WplListingRequest *request) {
+  if (request->site != 0 && wpl_session_site(session, request->selected)->origin == request->site)
+    return request->selected;
+  for (WplId id = wpl_session_count(session, WPL_TABLE_SITES); id > 0; id--) {
+    WplId origin = wpl_session_site(session, id)->origin;
+    if (origin != 0 && (request->site != 0 ? origin == request->site
+                                           : wpl_session_site(session, origin)->source == request->source))
+      return id;
+  }
+  return 0;
+}
+
+/* Relative paths start from where the program ran or, failing that, from where the session lies. Other files
+ * are sought near those that the user has located. */
+static WplCodeFiles *new_files(WplSession *session, const WplListingRequest *request) {
+  g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+  for (char **pair = request->located; pair != NULL && *pair != NULL; pair += 2)
+    g_ptr_array_add(folders, g_path_get_dirname(pair[1]));
+  g_ptr_array_add(folders, NULL);
+  const char *directory = wpl_session_info(session)->directory;
+  g_autofree char *beside = g_path_get_dirname(wpl_session_path(session));
+  gboolean is_there = g_path_is_absolute(directory) && g_file_test(directory, G_FILE_TEST_IS_DIR);
+  return wpl_code_files_new(is_there ? directory : beside, (const char *const *)folders->pdata, FALSE);
+}
+
+WplListing *wpl_listing_new(WplSession *session, const WplListingRequest *request) {
+  g_autoptr(WplCodeFiles) files = new_files(session, request);
+  Loader loader = {session, request, files};
+  WplListing *listing = g_new0(WplListing, 1);
+  WplId generated = generated_from(session, request);
+  listing->site = request->site != 0 && generated != 0 ? generated : request->site;
+  const WplSite *site = wpl_session_site(session, listing->site);
+  WplId source = request->site != 0 ? site->source : request->source;
+  if (generated != 0)
+    source = wpl_session_site(session, generated)->source;
+  if (source != 0) {
+    listing->documents[WPL_SIDE_CODE] = load(&loader, source, NULL);
+    listing->documents[WPL_SIDE_CODE]->marked = lines_of(site);
+    load_origin(&loader, listing);
+  }
+  if (site->ptx != 0)
+    load_ptx(&loader, listing, site->ptx);
+  return listing;
+}

@@ -1,0 +1,65 @@
+/* The files that the Code pane shows side by side, and how their lines are tied together. No GTK here. */
+#pragma once
+
+#include "code/lines.h"
+#include "session/reader.h"
+
+/* From left to right. Each was made from the one before. */
+typedef enum {
+  WPL_SIDE_ORIGIN, /* what the code was generated from */
+  WPL_SIDE_CODE,
+  WPL_SIDE_PTX,
+  WPL_N_SIDES,
+} WplSide;
+
+typedef struct {
+  uint32_t first, last; /* both 0 for none */
+} WplLineRun;
+
+/* In WplDocument.origins: the line came from another file than the one to its left. */
+#define WPL_ORIGIN_ELSEWHERE UINT32_MAX
+
+typedef struct {
+  WplId source; /* 0 if the session does not know the file */
+  char *path;   /* as recorded */
+  char *file;   /* where it is on this computer, or NULL */
+  /* These are NULL if it is neither in the session nor on this computer. */
+  GBytes *text;
+  WplLines *lines;
+  char *shown; /* the text with one line end to a line, and endless lines cut */
+  gboolean is_stored, is_embedded, has_changed;
+  uint32_t *origins; /* for each line, the one to the left that it came from; may be NULL */
+  WplLineRun marked; /* the site's lines */
+} WplDocument;
+
+typedef struct {
+  WplDocument *documents[WPL_N_SIDES]; /* NULL where there is none */
+  WplId site;
+  gboolean tags_are_off; /* MATLAB Coder made the code without source comments */
+} WplListing;
+
+typedef struct {
+  WplId site;     /* either this */
+  WplId source;   /* or this */
+  WplId selected; /* where several sites came from `site`, this one is preferred */
+  uint32_t line;  /* if not 0, show the origin of this line of the code rather than the site's */
+  GStrv located;  /* pairs of a recorded path and where the user says that file is */
+} WplListingRequest;
+
+/* Reads files, so call it on a worker. O(bytes + sites). */
+WplListing *wpl_listing_new(WplSession *session, const WplListingRequest *request);
+void wpl_listing_free(WplListing *listing);
+
+/* Lines that belong together: a GArray of WplLineRun for each side, in order. */
+typedef struct {
+  GArray *runs[WPL_N_SIDES];
+} WplPartners;
+
+/* The partners of a line, in both directions. The first line of a source's loop stands for the whole loop.
+ * O(lines). */
+WplPartners wpl_listing_partners(const WplListing *listing, WplSide side, uint32_t line);
+void wpl_partners_clear(WplPartners *partners);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplPartners, wpl_partners_clear)
+
+/* Whether any of the runs has a line from `first` to `last`. `runs` may be NULL. O(log runs). */
+gboolean wpl_line_runs_touch(const GArray *runs, uint32_t first, uint32_t last);

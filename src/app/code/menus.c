@@ -1,0 +1,50 @@
+#include "app/code/menus.h"
+
+#include "code/names.h"
+
+#define MOST_ITEMS 200
+#define LONGEST_LABEL_CHARACTERS 80
+
+static void append(GMenu *menu, const char *text, const char *action, WplId target) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  glong length = g_utf8_strlen(valid, -1);
+  g_autoptr(GString) label = g_string_new(length > LONGEST_LABEL_CHARACTERS ? "…" : "");
+  g_string_append(label, g_utf8_offset_to_pointer(valid, MAX(0, length - LONGEST_LABEL_CHARACTERS)));
+  g_string_replace(label, "_", "__", 0); /* or it would be a mnemonic */
+  g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+  g_menu_item_set_action_and_target(item, action, "u", target);
+  g_menu_append_item(menu, item);
+}
+
+static GMenuModel *unless_single(GMenu *menu) {
+  if (g_menu_model_get_n_items(G_MENU_MODEL(menu)) > 1)
+    return G_MENU_MODEL(menu);
+  g_object_unref(menu);
+  return NULL;
+}
+
+GMenuModel *wpl_code_menu_of_sources(WplSession *session) {
+  GMenu *menu = g_menu_new();
+  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+  WplId count = wpl_session_count(session, WPL_TABLE_SOURCES);
+  for (WplId id = 1; id <= count && g_hash_table_size(listed) < MOST_ITEMS; id++) {
+    const WplSource *source = wpl_session_source(session, id);
+    if (!source->embedded && *source->path != '\0' && g_hash_table_add(listed, (gpointer)source->path))
+      append(menu, source->path, "code.show-source", id);
+  }
+  return unless_single(menu);
+}
+
+GMenuModel *wpl_code_menu_of_stack(WplSession *session, WplId site) {
+  GMenu *menu = g_menu_new();
+  for (int i = 0; site != 0 && i < MOST_ITEMS; i++, site = wpl_session_site(session, site)->caller) {
+    const WplSite *frame = wpl_session_site(session, site);
+    g_autofree char *function = wpl_name_shorten(frame->function);
+    g_autofree char *file = g_path_get_basename(wpl_session_source(session, frame->source)->path);
+    g_autofree char *text = g_strdup_printf("%s  %s:%u", function, file, frame->line);
+    /* An item whose action does not exist is greyed out. */
+    append(menu, frame->source != 0 ? text : function,
+           frame->source != 0 ? "code.show-site" : "code.no-lines", site);
+  }
+  return unless_single(menu);
+}

@@ -1,0 +1,10 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/dev/warpline/Warpline/code">
+    <file>code-column.ui</file>
+    <file>code-pane.ui</file>
+    <file>code.css</file>
+    <file>cuda-cpp.lang</file>
+    <file>ptx.lang</file>
+  </gresource>
+</gresources>
