@@ -105,32 +105,6 @@ static WplId link_site(Linker *linker, WplSite *site, int steps) {
   return add_origin(linker, file, site, steps);
 }
 
-/* An origin must have a lower id than its site, so a site that gains one is added anew. */
-static void link_sites(Linker *linker) {
-  WplWriter *writer = linker->writer;
-  WplId n_sites = wpl_writer_count(writer, WPL_TABLE_SITES);
-  g_autofree WplId *linked = g_new0(WplId, n_sites + 1);
-  for (WplId id = 1; id <= n_sites; id++) {
-    WplSite site = *(const WplSite *)wpl_writer_get(writer, WPL_TABLE_SITES, id);
-    site.caller = linked[site.caller];
-    site.origin = linked[site.origin];
-    site.origin = link_site(linker, &site, 0);
-    linked[id] = wpl_writer_add(writer, WPL_TABLE_SITES, &site);
-  }
-  for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_LABELS); id++) {
-    WplLabel label = *(const WplLabel *)wpl_writer_get(writer, WPL_TABLE_LABELS, id);
-    if (linked[label.site] == label.site)
-      continue;
-    label.site = linked[label.site];
-    wpl_writer_set(writer, WPL_TABLE_LABELS, id, &label);
-  }
-  for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_LINE_SAMPLES); id++) {
-    WplLineSample sample = *(const WplLineSample *)wpl_writer_get(writer, WPL_TABLE_LINE_SAMPLES, id);
-    sample.site = linked[sample.site];
-    wpl_writer_set(writer, WPL_TABLE_LINE_SAMPLES, id, &sample);
-  }
-}
-
 void wpl_link_sources(WplWriter *writer, const WplLinkOptions *options) {
   g_autofree char *real = options->directory != NULL ? realpath(options->directory, NULL) : NULL;
   g_autofree char *directory = real != NULL && real[1] != '\0' ? g_strconcat(real, "/", NULL) : NULL;
@@ -141,5 +115,12 @@ void wpl_link_sources(WplWriter *writer, const WplLinkOptions *options) {
   Linker linker = {writer, options, directory, files, sources, file_of_id};
 
   store_sources(&linker);
-  link_sites(&linker);
+  WplId n_sites = wpl_writer_count(writer, WPL_TABLE_SITES);
+  for (WplId id = 1; id <= n_sites; id++) {
+    const WplSite *before = wpl_writer_get(writer, WPL_TABLE_SITES, id);
+    WplSite site = *before;
+    site.origin = link_site(&linker, &site, 0);
+    if (site.origin != before->origin || site.source != before->source || site.last_line != before->last_line)
+      wpl_writer_set(writer, WPL_TABLE_SITES, id, &site);
+  }
 }
