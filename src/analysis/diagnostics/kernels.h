@@ -1,0 +1,45 @@
+/* What the rules about single kernels share. */
+#pragma once
+
+#include "analysis/diagnostics/rule.h"
+#include "analysis/kernel.h"
+
+#define WPL_WARP_THREADS 32
+
+/* A kernel in one launch configuration. */
+typedef struct {
+  WplActivity *activity;
+  const WplLabel *label;
+  const WplLaunch *launch;
+  const WplDevice *device;
+  const WplMetrics *metrics; /* NULL if not measured */
+  double blocks, threads;    /* in the grid, and in a block; 0 if unknown */
+  gboolean has_occupancy;
+  WplOccupancy occupancy;
+  gboolean tuned; /* its shape was chosen on purpose, by a library or for tiles that fill a multiprocessor */
+} WplKernel;
+
+typedef struct {
+  /* The largest share of the kernel's time that the fix could save; 0 if the rule does not apply. */
+  double (*savable)(const WplKernel *kernel);
+  /* Writes the texts, for the configuration with the most to save. */
+  void (*describe)(const WplDiagnosis *diagnosis, WplFinding *finding, const WplKernel *kernel);
+  gboolean no_estimate; /* the share decides only whether the finding is minor */
+  gboolean names_cause; /* later rules leave the kernel alone, if this accounts for much of its time */
+} WplKernelRule;
+
+/* Makes one finding for each kernel name. */
+void wpl_judge_kernels(WplDiagnosis *diagnosis, const WplKernelRule *rule);
+
+/* 0 to 1, or 0 if it was not measured. */
+double wpl_fraction(double percent);
+
+/* The share of the kernel's time that its arithmetic alone would take; 0 without metrics. */
+double wpl_arithmetic_share(const WplKernel *kernel);
+/* The same for its arithmetic or its DRAM traffic, whichever takes longer. */
+double wpl_essential_share(const WplKernel *kernel);
+/* The higher of its compute and memory throughput, 0 to 1; 0 without metrics. */
+double wpl_throughput(const WplKernel *kernel);
+
+#define WPL_LOW_THROUGHPUT 0.6
+#define WPL_HIGH_THROUGHPUT 0.8

@@ -1,0 +1,102 @@
+#include "analysis/diagnostics/kernels.h"
+#include "analysis/summary.h"
+
+#include <math.h>
+
+/* A shorter kernel spends most of its time filling and draining the device. */
+#define LEAST_KERNEL_NS 20000
+
+/* CUPTI's stall reasons */
+static const struct {
+  const char *reason, *explanation, *suggestion;
+} stalls[] = {
+    {"long_scoreboard", N_("Its warps mostly wait for data from global or local memory."),
+     N_("Issue several independent loads before using any, and let neighbouring threads read neighbouring "
+        "addresses.")},
+    {"short_scoreboard", N_("Its warps mostly wait for shared memory or special functions."),
+     N_("Avoid bank conflicts, and keep values that are used again in registers.")},
+    {"lg_throttle", N_("Its warps mostly wait for room in the queue to global memory."),
+     N_("Make fewer and wider accesses, and combine values within a block before an atomic operation.")},
+    {"drain", N_("Its warps mostly wait for their last writes to finish."),
+     N_("Make fewer and wider writes, and combine values within a block before an atomic operation.")},
+    {"mio_throttle", N_("Its warps mostly wait for room in the queue to shared memory."),
+     N_("Make fewer and wider accesses to shared memory.")},
+    {"barrier", N_("Its warps mostly wait for each other at a barrier."),
+     N_("Share the work before __syncthreads evenly, or use smaller blocks.")},
+    {"membar", N_("Its warps mostly wait at a memory fence."),
+     N_("Use fewer fences, or ones of narrower scope.")},
+    {"wait", N_("Its warps mostly wait for the result of the instruction before."),
+     N_("Give each thread several independent chains of arithmetic.")},
+    {"branch_resolving", N_("Its warps mostly wait for branches."),
+     N_("Unroll short loops, and take conditions out of them.")},
+    {"sleeping", N_("Its warps mostly sleep."), N_("Shorten the wait that they poll for.")},
+};
+
+static double savable(const WplKernel *kernel) {
+  const WplCost *cost = &kernel->activity->all;
+  if (kernel->metrics == NULL || isnan(kernel->metrics->compute_pct) || isnan(kernel->metrics->memory_pct) ||
+      kernel->tuned || wpl_throughput(kernel) >= WPL_LOW_THROUGHPUT ||
+      cost->duration / cost->count < LEAST_KERNEL_NS)
+    return 0;
+  return 1 - wpl_essential_share(kernel);
+}
+
+/* The line and reason with the most stalled samples, and its share of all the kernel's samples; or NULL. */
+static const WplLineSample *worst_stall(WplSession *session, const WplKernel *kernel, double *share) {
+  const WplLineSample *worst = NULL;
+  double total = 0;
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LINE_SAMPLES); id++) {
+    const WplLineSample *sample = wpl_session_line_sample(session, id);
+    if (sample->kernel != kernel->label->name || sample->samples <= 0)
+      continue;
+    total += (double)sample->samples;
+    if (!g_str_has_suffix(sample->reason, "selected") && (worst == NULL || sample->samples > worst->samples))
+      worst = sample;
+  }
+  *share = worst != NULL ? (double)worst->samples / total : 0;
+  return worst;
+}
+
+static void describe_stall(const WplDiagnosis *diagnosis, WplFinding *finding, const WplLineSample *stall,
+                           double share) {
+  for (size_t i = 0; i < G_N_ELEMENTS(stalls); i++) {
+    if (g_str_equal(stalls[i].reason, stall->reason)) {
+      wpl_finding_explain(finding, "%s", _(stalls[i].explanation));
+      wpl_finding_suggest(finding, "%s", _(stalls[i].suggestion));
+    }
+  }
+  uint32_t line = wpl_session_site(diagnosis->session, stall->site)->line;
+  if (line != 0) {
+    finding->site = stall->site;
+    wpl_finding_explain(finding, _("%s of its samples are stalled at line %u, for the reason “%s”."),
+                        wpl_format_percent(share).text, line, stall->reason);
+  } else {
+    wpl_finding_explain(
+        finding, _("%s of its samples are stalled for the reason “%s”. Build with -lineinfo to see where."),
+        wpl_format_percent(share).text, stall->reason);
+  }
+}
+
+static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const WplKernel *kernel) {
+  finding->message = g_strdup_printf(
+      _("%s reaches only %s of the GPU's compute throughput and %s of its memory throughput."),
+      finding->subject, wpl_format_percent(wpl_fraction(kernel->metrics->compute_pct)).text,
+      wpl_format_percent(wpl_fraction(kernel->metrics->memory_pct)).text);
+  double share;
+  const WplLineSample *stall = worst_stall(diagnosis->session, kernel, &share);
+  if (stall != NULL)
+    describe_stall(diagnosis, finding, stall, share);
+  else
+    wpl_finding_explain(
+        finding,
+        _("Its warps spend their time waiting. Record with --line-profile to see where, and for what."));
+  if (finding->suggestion == NULL)
+    wpl_finding_suggest(finding, _("Give each thread more independent work, and look for chains of dependent "
+                                   "loads, contended atomic operations and barriers."));
+}
+
+static void check(WplDiagnosis *diagnosis) {
+  wpl_judge_kernels(diagnosis, &(WplKernelRule){savable, describe});
+}
+
+const WplRule wpl_rule_latency_bound = {"latency-bound", N_("Kernel mostly waits"), check};

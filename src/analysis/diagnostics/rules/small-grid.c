@@ -1,0 +1,65 @@
+#include "analysis/diagnostics/kernels.h"
+#include "analysis/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+#define WARP_SCHEDULERS 4 /* in a multiprocessor */
+#define USUAL_RESIDENT_THREADS 2048
+#define MOST_USED_SHARE 0.5
+#define LEAST_KERNEL_NS 1000 /* not even an empty kernel is quicker */
+
+/* The share of the threads that the device could hold at once. */
+static double filled_share(const WplKernel *kernel) {
+  const WplDevice *device = kernel->device;
+  double resident = device->max_threads_per_multiprocessor != 0 ? device->max_threads_per_multiprocessor
+                                                                : USUAL_RESIDENT_THREADS;
+  if (kernel->has_occupancy && kernel->occupancy.limiter != WPL_LIMITER_BLOCK_SIZE &&
+      kernel->occupancy.theoretical > 0)
+    resident *= kernel->occupancy.theoretical;
+  return kernel->blocks * kernel->threads / (resident * device->multiprocessors);
+}
+
+static double savable(const WplKernel *kernel) {
+  const WplCost *cost = &kernel->activity->all;
+  /* Collectives take few multiprocessors so as to leave the rest to others. */
+  if (kernel->blocks * kernel->threads == 0 || kernel->device->multiprocessors == 0 || cost->exposed == 0 ||
+      strstr(kernel->label->name, "nccl") != NULL)
+    return 0;
+  /* Small kernels on several streams fill the device together. */
+  double at_once = wpl_share(cost->duration, cost->exposed);
+  double warps = kernel->blocks * ceil(kernel->threads / WPL_WARP_THREADS);
+  double used = at_once * fmin(kernel->blocks, warps / WARP_SCHEDULERS) / kernel->device->multiprocessors;
+  if (used > MOST_USED_SHARE)
+    return 0;
+  return fmax(
+      0, 1 - fmax(at_once * filled_share(kernel), wpl_share(cost->count * LEAST_KERNEL_NS, cost->duration)));
+}
+
+static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const WplKernel *kernel) {
+  uint32_t multiprocessors = kernel->device->multiprocessors;
+  finding->message = g_strdup_printf(
+      ngettext("%s launches %s block of %s threads on a GPU with %u multiprocessors.",
+               "%s launches %s blocks of %s threads on a GPU with %u multiprocessors.", kernel->blocks),
+      finding->subject, wpl_format_count(kernel->blocks).text, wpl_format_count(kernel->threads).text,
+      multiprocessors);
+  if (kernel->blocks < multiprocessors)
+    wpl_finding_explain(finding, _("A block runs on one multiprocessor, so %s of them get no work."),
+                        wpl_format_count(multiprocessors - kernel->blocks).text);
+  wpl_finding_explain(finding, _("The grid has %s of the threads that the GPU could run at once."),
+                      wpl_format_percent(filled_share(kernel)).text);
+  if (kernel->tuned)
+    wpl_finding_suggest(
+        finding, _("Give the library more work in each call: use a larger batch, or its batched interface."));
+  else
+    wpl_finding_suggest(finding,
+                        _("Spread the work over more threads, in at least %u blocks. If there is no more "
+                          "work, batch several launches into one, or run them on separate streams."),
+                        multiprocessors);
+}
+
+static void check(WplDiagnosis *diagnosis) {
+  wpl_judge_kernels(diagnosis, &(WplKernelRule){savable, describe, .names_cause = TRUE});
+}
+
+const WplRule wpl_rule_small_grid = {"small-grid", N_("Kernel launches too few threads"), check};

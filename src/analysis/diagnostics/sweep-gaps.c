@@ -1,0 +1,87 @@
+/* The gathering pass's handling of long idle stretches: what the launching thread did meanwhile. */
+#include "analysis/diagnostics/sweep.h"
+
+/* A gap is long from a hundredth of the run, within these limits. Below the first it is launch latency. */
+#define LEAST_LONG_GAP_NS 100000
+#define ALWAYS_LONG_GAP_NS 1000000
+
+static guint hash_gaps(gconstpointer key) {
+  const WplGaps *gaps = key;
+  return gaps->culprit * 8191 + g_direct_hash(gaps->partly);
+}
+
+static gboolean gaps_equal(gconstpointer left, gconstpointer right) {
+  const WplGaps *a = left, *b = right;
+  return a->culprit == b->culprit && a->partly == b->partly;
+}
+
+GHashTable *wpl_gaps_table_new(void) {
+  return g_hash_table_new_full(hash_gaps, gaps_equal, g_free, NULL);
+}
+
+void wpl_sweep_suspect(WplSweep *sweep, const WplOpen *open) {
+  WplSweepThread *thread = open->thread;
+  int64_t idle = wpl_clock_at(&sweep->idle, open->end) - MAX(open->idle, sweep->gap.idle);
+  if (thread->culprit_gap != sweep->gap.number) {
+    thread->culprit_gap = sweep->gap.number;
+    thread->culprit_idle = 0;
+  }
+  /* What lies inside it has ended before it, and says more unless it is under half of it. */
+  gboolean holds_culprit = open->event.start <= thread->culprit.start;
+  if (idle / (holds_culprit ? 2 : 1) > thread->culprit_idle) {
+    thread->culprit = open->event;
+    thread->culprit_idle = idle;
+  }
+}
+
+/* A scope or call that ended in the gap and fills much of it. */
+static const WplEvent *ended_culprit(const WplSweep *sweep, const WplSweepThread *thread, int64_t length) {
+  return thread != NULL && thread->culprit_gap == sweep->gap.number && thread->culprit_idle >= length / 3
+             ? &thread->culprit
+             : NULL;
+}
+
+/* The innermost scope that has been open for most of the gap. */
+static const WplEvent *open_culprit(const WplSweep *sweep, const WplSweepThread *thread, int64_t length) {
+  for (guint i = thread != NULL && thread->scopes != NULL ? thread->scopes->len : 0; i-- > 0;) {
+    const WplSweepScope *scope = &g_array_index(thread->scopes, WplSweepScope, i);
+    if (scope->idle - sweep->gap.idle <= length / 2)
+      return &scope->event;
+  }
+  return NULL;
+}
+
+void wpl_sweep_end_gap(WplSweep *sweep, int64_t time, const WplEvent *work, WplSweepThread *launcher,
+                       WplActivity *paced) {
+  int64_t length = wpl_clock_at(&sweep->idle, time) - sweep->gap.idle;
+  gboolean starting_up = !sweep->seen_kernel && sweep->evidence->longest_startup.lane != 0;
+  const WplEvent *culprit = ended_culprit(sweep, launcher, length);
+  gboolean in_own_code =
+      culprit != NULL &&
+      wpl_kind_is(wpl_session_label(sweep->session, culprit->label)->kind, WPL_KINDS_SCOPES);
+  /* Libraries set themselves up and shut down in ways that are not recorded. */
+  if (starting_up && !in_own_code) {
+    sweep->evidence->around_startup += length;
+    return;
+  }
+  if (work == NULL && sweep->focus->run == 0 && !in_own_code)
+    return;
+  if (length < CLAMP(sweep->basis / 100, LEAST_LONG_GAP_NS, ALWAYS_LONG_GAP_NS))
+    return;
+
+  culprit = culprit != NULL ? culprit : open_culprit(sweep, launcher, length);
+  WplGaps key = {.culprit = culprit != NULL ? culprit->label : 0,
+                 .partly = paced != NULL ? paced : wpl_account_activity(&sweep->gap.account)};
+  WplGaps *gaps = g_hash_table_lookup(sweep->evidence->gaps, &key);
+  if (gaps == NULL)
+    g_hash_table_add(sweep->evidence->gaps, gaps = g_memdup2(&key, sizeof key));
+  const WplEvent *event = culprit != NULL ? culprit : work != NULL ? work : &sweep->last_work;
+  gaps->count++;
+  gaps->idle += length;
+  gaps->accounted += paced != NULL ? length : MIN(length, sweep->gap.in_calls);
+  wpl_range_include(&gaps->starts, event->start);
+  if (length > gaps->longest) {
+    gaps->longest = length;
+    gaps->event = *event;
+  }
+}
