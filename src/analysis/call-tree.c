@@ -5,6 +5,8 @@
 
 #include <glib/gi18n.h>
 
+#define REST_KIND WPL_N_KINDS
+
 struct WplCallTree {
   WplSession *session;
   GPtrArray *nodes; /* owns them; a parent comes before its children */
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
   WplCallTree *tree;
   GHashTable *index; /* of Node, by parent, thread, kind and name */
+  const char *rest_name, *unlinked_name;
 } Builder;
 
 static guint hash_node(gconstpointer data) {
@@ -47,9 +50,22 @@ static WplCallNode *find_or_add(Builder *builder, WplCallNode *parent, WplId thr
   return &found->node;
 }
 
+static WplCallNode *child_for(Builder *builder, WplCallNode *parent, const WplLabel *label) {
+  if (builder->tree->nodes->len < WPL_CALL_TREE_PATHS)
+    return find_or_add(builder, parent, parent->thread, label->kind, label->name);
+  Node key = {{.name = label->name, .thread = parent->thread, .parent = parent}, label->kind};
+  Node *found = g_hash_table_lookup(builder->index, &key);
+  return found != NULL ? &found->node
+                       : find_or_add(builder, parent, parent->thread, REST_KIND, builder->rest_name);
+}
+
+static gboolean is_rest(const WplCallNode *node) {
+  return node != NULL && ((const Node *)node)->kind == REST_KIND;
+}
+
 static WplCallNode *add_event(Builder *builder, WplCallNode *parent, const WplEvent *event) {
   const WplLabel *label = wpl_session_label(builder->tree->session, event->label);
-  WplCallNode *node = find_or_add(builder, parent, parent->thread, label->kind, label->name);
+  WplCallNode *node = child_for(builder, parent, label);
   int64_t duration = wpl_event_duration(event);
   if (node->label == 0 || duration > wpl_event_duration(&node->longest)) {
     node->longest = *event;
@@ -66,6 +82,8 @@ static WplCallNode *add_event(Builder *builder, WplCallNode *parent, const WplEv
 static gpointer visit_cpu(const WplEvent *event, gpointer outer, int64_t fresh, gpointer user_data) {
   Builder *builder = user_data;
   WplCallNode *parent = outer;
+  if (is_rest(parent))
+    return parent;
   if (parent != NULL) {
     wpl_add_to(&parent->self, -fresh);
   } else {
@@ -77,8 +95,10 @@ static gpointer visit_cpu(const WplEvent *event, gpointer outer, int64_t fresh, 
 }
 
 static void visit_gpu(const WplEvent *work, gpointer call, gpointer user_data) {
-  WplCallNode *parent = call != NULL ? call : find_or_add(user_data, NULL, 0, 0, _("Other GPU work"));
-  wpl_add_to(&add_event(user_data, parent, work)->gpu_time, wpl_event_duration(work));
+  Builder *builder = user_data;
+  WplCallNode *parent = call != NULL ? call : find_or_add(builder, NULL, 0, 0, builder->unlinked_name);
+  WplCallNode *node = is_rest(parent) ? parent : add_event(builder, parent, work);
+  wpl_add_to(&node->gpu_time, wpl_event_duration(work));
 }
 
 static int by_total(gconstpointer left, gconstpointer right) {
@@ -97,7 +117,7 @@ WplCallTree *wpl_call_tree_new(WplSession *session, const WplFocus *focus, GCanc
   *tree =
       (WplCallTree){wpl_session_ref(session), g_ptr_array_new_with_free_func(free_node), g_ptr_array_new()};
   g_autoptr(GHashTable) index = g_hash_table_new(hash_node, nodes_are_equal);
-  Builder builder = {tree, index};
+  Builder builder = {tree, index, _("Others"), _("Other GPU work")};
   wpl_walk(session, wpl_focus_query(focus, 0), &(WplVisitor){visit_cpu, visit_gpu, &builder}, cancellable);
   if (g_cancellable_is_cancelled(cancellable))
     return NULL;

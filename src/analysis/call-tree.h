@@ -4,6 +4,9 @@
 
 #include "analysis/focus.h"
 
+/* Bounds the tree where names never repeat. Further paths are gathered in leaves named "Others". */
+#define WPL_CALL_TREE_PATHS 50000
+
 typedef struct WplCallNode WplCallNode;
 struct WplCallNode {
   const char *name; /* a root has its thread's name, which may be "" */
@@ -20,7 +23,7 @@ struct WplCallNode {
 
 typedef struct WplCallTree WplCallTree;
 
-/* Reads every event of the focus, so use a worker. Memory grows with the nodes, not the events.
+/* Reads every event of the focus, so use a worker. Memory is bounded.
  * NULL when cancelled. Names live as long as the tree. */
 WplCallTree *wpl_call_tree_new(WplSession *session, const WplFocus *focus, GCancellable *cancellable);
 WplCallTree *wpl_call_tree_ref(WplCallTree *tree);

@@ -29,9 +29,21 @@ static guint bin_of(const WplHistogram *histogram, int64_t duration) {
   return bin;
 }
 
+/* Folded events have no duration, and are not to be mixed with those that do. */
+static WplLabelSet *labels_like(WplSession *session, const WplLabel *own) {
+  WplLabelSet *labels = wpl_label_set_new(session);
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LABELS); id++) {
+    const WplLabel *label = wpl_session_label(session, id);
+    if (label->name == own->name && label->kind == own->kind &&
+        !((label->flags ^ own->flags) & WPL_LABEL_FOLDED))
+      wpl_label_set_add(labels, id);
+  }
+  return labels;
+}
+
 WplHistogram wpl_histogram_of(WplSession *session, const WplEvent *event, GCancellable *cancellable) {
   const WplLabel *label = wpl_session_label(session, event->label);
-  g_autoptr(WplLabelSet) labels = wpl_labels_named(session, label->kind, label->name);
+  g_autoptr(WplLabelSet) labels = labels_like(session, label);
   WplQuery query = {.range = wpl_session_extent(session), .kinds = WPL_KINDS(label->kind), .labels = labels};
 
   WplHistogram histogram = {.shortest = wpl_event_duration(event), .longest = wpl_event_duration(event)};

@@ -10,9 +10,12 @@ static inline void wpl_add_to(int64_t *sum, int64_t more) {
   *sum = CLAMP(*sum + CLAMP(more, -limit, limit), -limit, limit);
 }
 
-/* How many calls `count` events of this label stand for, when their values add up to `value`. */
+/* How many calls `count` events of this label stand for, when their values add up to `value`. A folded
+ * loop tells only its iterations. */
 static inline int64_t wpl_calls_of(const WplLabel *label, int64_t count, int64_t value) {
-  return label->kind == WPL_KIND_FUNCTION ? MAX(count, value) : count;
+  if (!(label->flags & WPL_LABEL_FOLDED))
+    return count;
+  return label->kind == WPL_KIND_FUNCTION ? MAX(0, value) : 0;
 }
 
 /* A key for a kind and a name from one session, where equal texts are the same pointer. */

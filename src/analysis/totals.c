@@ -12,15 +12,14 @@ typedef struct {
 static void add_tally(WplSession *session, Group *group, const WplTally *tally, gboolean may_have_metrics) {
   const WplLabel *label = wpl_session_label(session, tally->label);
   WplTotal *total = &group->total;
-  int64_t calls = wpl_calls_of(label, tally->count, tally->value);
-  gboolean folded = calls > tally->count;
-  int64_t shortest = folded ? tally->total / calls : tally->shortest;
-  int64_t longest = folded ? shortest : tally->longest;
-
-  total->shortest = total->calls > 0 ? MIN(total->shortest, shortest) : shortest;
-  total->longest = MAX(total->longest, longest);
-  total->folded |= folded;
-  wpl_add_to(&total->calls, calls);
+  if (label->flags & WPL_LABEL_FOLDED) {
+    total->folded = TRUE;
+  } else {
+    total->shortest = total->timed_calls > 0 ? MIN(total->shortest, tally->shortest) : tally->shortest;
+    total->longest = MAX(total->longest, tally->longest);
+    wpl_add_to(&total->timed_calls, tally->count);
+  }
+  wpl_add_to(&total->calls, wpl_calls_of(label, tally->count, tally->value));
   wpl_add_to(&total->total, tally->total);
   wpl_add_to(&total->waiting, tally->waiting);
   if (label->kind != WPL_KIND_FUNCTION)

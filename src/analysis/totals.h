@@ -10,15 +10,16 @@ typedef struct {
   WplKind kind;
   WplId label; /* the one with the most time: it gives the site and the launch configuration */
   int64_t calls;
+  int64_t timed_calls; /* the calls that the durations cover */
   int64_t total, shortest, longest;
-  int64_t value;   /* iterations of loops; bytes of copies and memsets */
-  int64_t waiting; /* CUDA calls: for the GPU */
-  gboolean folded; /* some calls were recorded only as a sum: `shortest` and `longest` use their mean */
+  int64_t value;             /* iterations of loops; bytes of copies and memsets */
+  int64_t waiting;           /* CUDA calls: for the GPU */
+  gboolean folded;           /* some were too short to time: they add only to `calls` or to the iterations */
   const WplMetrics *metrics; /* kernels: of the measured configuration with the most time, or NULL */
 } WplTotal;
 
 static inline int64_t wpl_total_mean(const WplTotal *total) {
-  return total->calls > 0 ? total->total / total->calls : 0;
+  return total->timed_calls > 0 ? total->total / total->timed_calls : 0;
 }
 
 /* A WplTotal for each kind and name, largest total first. `kinds` of 0 is every kind.

@@ -5,6 +5,7 @@
 #include "analysis/runs.h"
 #include "analysis/statistics.h"
 #include "analysis/summary.h"
+#include "support/sketch.h"
 
 static int64_t duration_of(const WplStep *step) {
   return step->end - step->start;
@@ -236,6 +237,28 @@ static void test_call_tree(WplProgram *program) {
   }
 }
 
+/* More paths than the tree keeps apart, and more calls than the walk remembers. */
+static void test_call_tree_of_unique_names(void) {
+  const int64_t count = 300000;
+  WplSketch sketch = wpl_sketch_new();
+  for (int64_t i = 0; i < count; i++) {
+    g_autofree char *name = g_strdup_printf("item %d", (int)(i % WPL_CALL_TREE_PATHS));
+    wpl_sketch_add(&sketch, (WplLabel){name, .kind = WPL_KIND_RANGE}, i * 10, i * 10 + 5, 0);
+    wpl_sketch_call(&sketch, "cudaLaunchKernel", i * 10 + 1, i * 10 + 2);
+    wpl_sketch_add(&sketch, (WplLabel){"work", .kind = WPL_KIND_KERNEL}, i * 10 + 900, i * 10 + 903, 0);
+  }
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  WplFocus focus = wpl_focus_of_session(session);
+  g_autoptr(WplCallTree) tree = wpl_call_tree_new(session, &focus, NULL);
+  g_assert_cmpuint(wpl_call_tree_roots(tree)->len, ==, 1);
+  const WplCallNode *root = wpl_call_tree_roots(tree)->pdata[0], *largest = root->children->pdata[0];
+  g_assert_cmpint(root->total, ==, count * 5);
+  g_assert_cmpint(root->gpu_time, ==, count * 3);
+  g_assert_cmpuint(root->children->len, <, WPL_CALL_TREE_PATHS / 2);
+  g_assert_cmpstr(largest->name, ==, "Others");
+  g_assert_null(largest->children);
+}
+
 static void test_cancelled(WplProgram *program) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_cancellable_cancel(cancellable);
@@ -269,5 +292,6 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add_data_func(cases[i].path, &cases[i], with_each_seed);
+  g_test_add_func("/figures/call-tree-of-unique-names", test_call_tree_of_unique_names);
   return g_test_run();
 }

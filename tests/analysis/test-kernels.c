@@ -102,7 +102,7 @@ static void test_metrics_follow_the_configuration(void) {
 static void test_folded_calls(void) {
   WplSketch sketch = wpl_sketch_new();
   wpl_sketch_add(&sketch, (WplLabel){"tiny", .kind = WPL_KIND_FUNCTION}, 0, 30, 0);
-  wpl_sketch_add(&sketch, (WplLabel){"tiny", .kind = WPL_KIND_FUNCTION, .flags = WPL_LABEL_FOLDED}, 30, 1030,
+  wpl_sketch_add(&sketch, (WplLabel){"tiny", .kind = WPL_KIND_FUNCTION, .flags = WPL_LABEL_FOLDED}, 30, 30,
                  100);
   g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
   WplFocus focus = wpl_focus_of_session(session);
@@ -110,7 +110,8 @@ static void test_folded_calls(void) {
   const WplTotal *total = &g_array_index(totals, WplTotal, 0);
   g_assert_true(total->folded);
   g_assert_cmpint(total->calls, ==, 101);
-  g_assert_cmpint(total->longest, ==, 30);
+  g_assert_cmpint(total->shortest, ==, 30);
+  g_assert_cmpint(wpl_total_mean(total), ==, 30);
 }
 
 enum {

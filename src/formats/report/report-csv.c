@@ -71,8 +71,8 @@ static void write_section(const WplReport *report, const WplSection *section, FI
                    wpl_place_of(report->session, wpl_session_label(report->session, total->label)->site)};
     set_number(&row, CALLS, total->calls);
     set_number(&row, TOTAL, total->total);
-    set_number(&row, MEAN, wpl_total_mean(total));
-    if (!total->folded) {
+    if (total->timed_calls > 0) {
+      set_number(&row, MEAN, wpl_total_mean(total));
       set_number(&row, SHORTEST, total->shortest);
       set_number(&row, LONGEST, total->longest);
     }

@@ -107,8 +107,10 @@ static void write_row(WplJson *json, WplSession *session, const WplTotal *row) {
   wpl_json_string(json, "name", row->name);
   wpl_json_integer(json, "calls", row->calls);
   wpl_json_integer(json, "total_ns", row->total);
-  write_known(json, "min_ns", row->shortest, !row->folded);
-  write_known(json, "max_ns", row->longest, !row->folded);
+  write_known(json, "min_ns", row->shortest, row->timed_calls > 0);
+  write_known(json, "max_ns", row->longest, row->timed_calls > 0);
+  if (row->kind == WPL_KIND_FUNCTION || row->kind == WPL_KIND_LOOP)
+    wpl_json_boolean(json, "folded", row->folded);
   if (row->kind == WPL_KIND_LOOP)
     write_known(json, "iterations", row->value, row->value > 0);
   if (row->kind == WPL_KIND_COPY || row->kind == WPL_KIND_MEMSET)

@@ -63,11 +63,11 @@ static void add_name(WplGrid *grid, const WplPage *page, const WplTotal *row) {
 
 static void add_row(WplGrid *grid, const WplPage *page, const WplReport *report, const WplTotal *row) {
   wpl_grid_add(grid, wpl_format_percent(wpl_share(row->total, wpl_report_whole_of(report, row))).text);
-  wpl_grid_add(grid, wpl_format_time(row->total).text);
+  wpl_grid_add_printf(grid, "%s%s", row->folded ? "≥ " : "", wpl_format_time(row->total).text);
   wpl_grid_add(grid, wpl_format_count(row->calls).text);
-  wpl_grid_add(grid, wpl_format_time(wpl_total_mean(row)).text);
-  wpl_grid_add(grid, row->folded ? "–" : wpl_format_time(row->shortest).text);
-  wpl_grid_add(grid, row->folded ? "–" : wpl_format_time(row->longest).text);
+  wpl_grid_add(grid, row->timed_calls == 0 ? "–" : wpl_format_time(wpl_total_mean(row)).text);
+  wpl_grid_add(grid, row->timed_calls == 0 ? "–" : wpl_format_time(row->shortest).text);
+  wpl_grid_add(grid, row->timed_calls == 0 ? "–" : wpl_format_time(row->longest).text);
   wpl_grid_add(grid, row->kind == WPL_KIND_LOOP && row->value > 0 ? wpl_format_count(row->value).text : "");
   add_name(grid, page, row);
   /* A call is made from many places, and a row has room for one. */

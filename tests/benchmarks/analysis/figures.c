@@ -1,4 +1,4 @@
-/* What the figures cost in a small and a large session. Usage: figures [EVENTS] */
+/* What the figures cost in a small and a large session. Usage: benchmark-figures [EVENTS] */
 #include "analysis/call-tree.h"
 #include "analysis/line-times.h"
 #include "analysis/statistics.h"

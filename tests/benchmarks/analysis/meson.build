@@ -1,1 +1,1 @@
-benchmark('figures', executable('figures', 'figures.c', dependencies: [analysis_dep, support_dep]), timeout: 600)
+benchmark('figures', executable('benchmark-figures', 'figures.c', dependencies: [analysis_dep, support_dep]), timeout: 600)
