@@ -6,7 +6,7 @@ foreach command : ['record', 'report', 'time', 'cc', 'source', 'import', 'export
     command_list += ' X(@0@)'.format(command)
   endif
 endforeach
-foreach shared : ['output.c', 'selection.c', 'launch-options.c']
+foreach shared : ['output.c', 'presentation.c', 'selection.c', 'launch-options.c']
   if fs.exists(shared)
     cli_sources += files(shared)
   endif
