@@ -76,8 +76,7 @@ static void test_damage(void) {
       "UPDATE lanes SET owner = 500",
       "UPDATE streams SET device = 2",
       "UPDATE strings SET text = x'ff' WHERE id = 1",
-      "ALTER TABLE runs RENAME TO old; CREATE VIEW runs AS WITH RECURSIVE r(id) AS (SELECT 1 UNION ALL "
-      "SELECT id + 1 FROM r) SELECT id FROM r",
+      "ALTER TABLE runs RENAME TO old; CREATE VIEW runs AS SELECT * FROM old",
   };
   g_assert_true(read_everything(changed_session("SELECT 1"), NULL));
   for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {

@@ -23,6 +23,7 @@ typedef struct {
   GArray *functions; /* OpenFunction, innermost last */
   uint64_t call;     /* the number in the queue of its latest outermost call */
   int64_t call_end;
+  uint64_t call_correlation;
   WplId next_call_site;
 } Thread;
 
@@ -94,9 +95,6 @@ static const KnownCall *find_call(WplLinker *linker, WplId process, uint64_t cor
 }
 
 static void remember_call(WplLinker *linker, WplId process, const WplEvent *call) {
-  const KnownCall *outer = find_call(linker, process, call->correlation);
-  if (call->correlation == 0 || (outer != NULL && outer->end >= call->end))
-    return;
   uint64_t *bucket = bucket_of(linker, process, call->correlation);
   linker->calls[++linker->n_calls % KNOWN_CALLS] =
       (KnownCall){call->correlation, call->start, call->end, linker->n_added, *bucket, process};
@@ -139,11 +137,15 @@ static void add_call(WplLinker *linker, WplLinkedEvent *call) {
   if (!call->is_nested) {
     thread->call = linker->n_added;
     thread->call_end = call->event.end;
+    thread->call_correlation = call->event.correlation;
   }
   if (thread->next_call_site != 0)
     give_site(linker, thread, &call->event, thread->next_call_site);
   thread->next_call_site = 0;
-  remember_call(linker, process_of_thread(linker, call->owner), &call->event);
+  /* A driver call shares the id of the runtime call around it, which is the one to link to. */
+  if (call->event.correlation != 0 &&
+      !(call->is_nested && call->event.correlation == thread->call_correlation))
+    remember_call(linker, process_of_thread(linker, call->owner), &call->event);
 }
 
 static void add_work(WplLinker *linker, WplLinkedEvent *work) {
