@@ -83,6 +83,12 @@ static gboolean is_filled_first(const Analysis *analysis, const WplAccess *write
   return FALSE;
 }
 
+static gboolean is_conditional(const WplLoop *loop, const WplNode *node) {
+  while (node != loop->node && node->kind != CXCursor_IfStmt && node->kind != CXCursor_SwitchStmt)
+    node = node->parent;
+  return node != loop->node;
+}
+
 /* `write` goes to the same memory in every iteration. */
 static void judge_shared(Analysis *analysis, const WplAccess *write) {
   if (is_filled_first(analysis, write)) {
@@ -109,8 +115,7 @@ static void judge_shared(Analysis *analysis, const WplAccess *write) {
     find(analysis, RANK_RECURRENCE, write->name);
   else if (operation != 0)
     find(analysis, RANK_REDUCTION, write->name);
-  else if (!is_read && write->change->parent != analysis->loop->parts.body &&
-           write->change != analysis->loop->parts.body)
+  else if (!is_read && is_conditional(analysis->loop, write->change))
     find(analysis, RANK_SELECTION, write->name);
 }
 

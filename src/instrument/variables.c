@@ -94,7 +94,7 @@ static void note_value(WplVariable *variable, const WplNode *value) {
 static void note_change(WplLoop *loop, const WplNode *change, gboolean has_continue) {
   WplVariable *variable = changed_variable(loop, change->first);
   const WplNode *step = NULL;
-  if (variable == NULL)
+  if (variable == NULL || variable->role == WPL_ROLE_ELEMENT)
     return;
   if (!is_step(change, &step) && g_str_equal(change->op, "=")) {
     note_value(variable, change->last);
