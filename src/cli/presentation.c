@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <glib/gi18n.h>
+#include <locale.h>
 #include <sys/ioctl.h>
 
 #define DEFAULT_ROWS 15
@@ -64,5 +65,12 @@ gboolean wpl_presentation_check(WplPresentation *presentation, GError **error) {
     presentation->style.bold =
         (no_color == NULL || no_color[0] == '\0') && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
   }
-  return check_format(presentation, error);
+  if (!check_format(presentation, error))
+    return FALSE;
+  /* JSON and CSV hold sentences too, with numbers in them. */
+  if (presentation->output != WPL_OUTPUT_TEXT) {
+    setlocale(LC_NUMERIC, "C");
+    setlocale(LC_MESSAGES, "C");
+  }
+  return TRUE;
 }

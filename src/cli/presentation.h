@@ -23,5 +23,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplPresentation, wpl_presentation_clear)
 
 void wpl_presentation_add_format_option(WplPresentation *presentation, GOptionContext *context);
 void wpl_presentation_add_table_options(WplPresentation *presentation, GOptionContext *context);
-/* Call it after parsing. Fails with WPL_ERROR_USAGE. */
+/* Call it after parsing. For JSON and CSV it turns the locale off. Fails with WPL_ERROR_USAGE. */
 gboolean wpl_presentation_check(WplPresentation *presentation, GError **error);

@@ -6,3 +6,13 @@ foreach name, extra : {'comparison': [], 'figures': ['program.c'], 'kernels': []
     kwargs: test_defaults,
   )
 endforeach
+
+commands = static_library('commands', 'commands.c', dependencies: support_dep)
+foreach name : ['compare', 'report']
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', link_with: commands, dependencies: [report_dep, support_dep]),
+    suite: 'analysis',
+    kwargs: test_defaults,
+  )
+endforeach
