@@ -186,6 +186,21 @@ gboolean wpl_item_change_matters(const WplComparison *comparison, const WplItemC
          (share >= LEAST_SHARE_SHOWN || (came_or_went && item->kind == WPL_KIND_KERNEL));
 }
 
+static const char *first_gpu_name(WplSession *session) {
+  return wpl_session_device(session, MIN(1, wpl_session_count(session, WPL_TABLE_DEVICES)))->name;
+}
+
+const char *wpl_comparison_caveat(const WplComparison *comparison) {
+  const WplRuns *before = comparison->before.runs, *after = comparison->after.runs;
+  if (wpl_runs_are_marked(before) != wpl_runs_are_marked(after))
+    return _("Only one session has runs marked, so a run is being compared with a whole session.");
+  const char *old_gpu = first_gpu_name(wpl_runs_session(before)),
+             *new_gpu = first_gpu_name(wpl_runs_session(after));
+  if (old_gpu[0] != '\0' && new_gpu[0] != '\0' && !g_str_equal(old_gpu, new_gpu))
+    return _("The sessions were recorded on different kinds of GPU.");
+  return NULL;
+}
+
 char *wpl_comparison_headline(const WplComparison *comparison) {
   double speedup = comparison->speedup;
   if (isnan(speedup))

@@ -56,5 +56,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplComparison, wpl_comparison_free)
  * came or went. */
 gboolean wpl_item_change_matters(const WplComparison *comparison, const WplItemChange *item);
 
+/* A translated sentence if the two sides are not of a kind, else NULL. */
+const char *wpl_comparison_caveat(const WplComparison *comparison);
+
 /* Translated: "3.21× faster", "8.5 % slower", "No change beyond noise". */
 char *wpl_comparison_headline(const WplComparison *comparison);

@@ -53,6 +53,11 @@ static void test_finding_follows_a_renamed_kernel(void) {
   wpl_assert_json(paired, "diagnostics.remaining.0.id", "small-grid");
 }
 
+static void test_unlike_sessions(void) {
+  g_autofree char *text = wpl_text_of("compare", slow, write_one_block("sum", FALSE));
+  wpl_assert_contains(text, "Warning: Only one session has runs marked");
+}
+
 static int gate(const char *before, const char *after, const char *limit) {
   g_auto(WplOutcome) outcome = wpl_run("warpline", "compare", before, after, "--fail-if-slower", limit);
   wpl_assert_contains(outcome.out, "Run time");
@@ -88,6 +93,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/compare/text", test_text);
   g_test_add_func("/compare/json", test_json);
   g_test_add_func("/compare/finding-follows-a-renamed-kernel", test_finding_follows_a_renamed_kernel);
+  g_test_add_func("/compare/unlike-sessions", test_unlike_sessions);
   g_test_add_func("/compare/fail-if-slower", test_fail_if_slower);
   g_test_add_func("/compare/wrong-usage", test_wrong_usage);
   return g_test_run();

@@ -81,6 +81,7 @@ void wpl_comparison_report_write_json(const WplComparisonReport *report, const c
   wpl_json_begin_object(json, NULL);
   wpl_json_double(json, "speedup", comparison->speedup);
   wpl_json_string(json, "verdict", wpl_verdict_key(comparison->run_time.verdict));
+  wpl_json_string(json, "warning", wpl_comparison_caveat(comparison));
   write_side(json, "before", &comparison->before, names[0]);
   write_side(json, "after", &comparison->after, names[1]);
   write_change(json, "run_time", &comparison->run_time);

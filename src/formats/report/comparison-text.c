@@ -43,6 +43,8 @@ static void write_overview(const WplPage *page, const WplComparison *comparison,
   add_side(sides, _("Before"), names[0], &comparison->run_time.before, comparison);
   add_side(sides, _("After"), names[1], &comparison->run_time.after, comparison);
   wpl_grid_write(sides, page);
+  if (wpl_comparison_caveat(comparison) != NULL)
+    wpl_page_paragraph(page, 0, _("Warning: %s"), wpl_comparison_caveat(comparison));
   wpl_page_caveats(page, wpl_runs_session(comparison->before.runs), names[0]);
   wpl_page_caveats(page, wpl_runs_session(comparison->after.runs), names[1]);
 

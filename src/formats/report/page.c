@@ -9,6 +9,7 @@
 #define GAP 2
 #define BAR_CELLS 24
 #define PROSE_WIDTH 100
+#define UNIT_ROOM 3 /* so that a unit can stay on the line of its number */
 #define LEAST_NAME_WIDTH 24
 #define MOST_PADDED_WIDTH 80 /* one very long cell does not widen every row */
 
@@ -49,7 +50,8 @@ void wpl_page_paragraph(const WplPage *page, guint indent, const char *format, .
     guint length = width_of(*word);
     gboolean is_unit =
         length <= 2 && word > words && *word[-1] != '\0' && g_ascii_isdigit(word[-1][strlen(word[-1]) - 1]);
-    if (column > 0 && column + length + 4 > width && !is_unit) {
+    gboolean fits_no_line = indent + length > width;
+    if (column > 0 && column + 1 + length + UNIT_ROOM > width && !is_unit && !fits_no_line) {
       fputc('\n', page->stream);
       column = 0;
     }

@@ -70,11 +70,12 @@ static void add_row(WplGrid *grid, const WplPage *page, const WplReport *report,
   wpl_grid_add(grid, row->timed_calls == 0 ? "–" : wpl_format_time(row->longest).text);
   wpl_grid_add(grid, row->kind == WPL_KIND_LOOP && row->value > 0 ? wpl_format_count(row->value).text : "");
   add_name(grid, page, row);
-  /* A call is made from many places, and a row has room for one. */
-  WplId site =
-      wpl_kind_is(row->kind, WPL_KINDS_CALLS) ? 0 : wpl_session_label(report->session, row->label)->site;
+  /* Calls and operators are made from many places, and a Python function has its line in its name. */
+  gboolean has_place =
+      !wpl_kind_is(row->kind, WPL_KINDS_CALLS | WPL_KINDS_BETWEEN(WPL_KIND_OPERATOR, WPL_KIND_PYTHON));
+  WplId site = has_place ? wpl_session_label(report->session, row->label)->site : 0;
   g_autofree char *place = wpl_page_place(report->session, site, TRUE);
-  wpl_grid_add(grid, row->kind != WPL_KIND_PYTHON ? place : "");
+  wpl_grid_add(grid, place);
 }
 
 static void write_section(const WplPage *page, const WplReport *report, const WplSection *section) {
