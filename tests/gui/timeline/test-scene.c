@@ -1,0 +1,214 @@
+/* Draw lists and their pixels, with no display. */
+#include "analysis/runs.h"
+#include "app/job.h"
+#include "app/timeline/picture.h"
+#include "app/timeline/scene.h"
+#include "gui/timeline/sessions.h"
+#include "session/random-session.h"
+#include "support/scratch.h"
+#include "support/sketch.h"
+
+#include <math.h>
+
+#define WIDTH 1000
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplScene, wpl_scene_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cairo_surface_t, cairo_surface_destroy)
+
+static void set_up(WplScene *scene, WplSession *session, int scale, void (*arrived)(gpointer)) {
+  PangoFontDescription *font = pango_font_description_from_string("Sans 10");
+  wpl_scene_init(scene, session, wpl_stamps_new(font, 96, scale), arrived, NULL);
+  pango_font_description_free(font);
+  wpl_rows_fold_all(scene->rows, FALSE);
+  scene->layout = wpl_layout_of(scene->rows, WIDTH, wpl_layout_natural_height(scene->rows), 0);
+  scene->whole = wpl_session_extent(session);
+  scene->view = wpl_view_clamp(wpl_view_of_range(scene->whole), scene->whole);
+}
+
+static cairo_surface_t *paint(WplScene *scene) {
+  int scale = wpl_stamps_scale(scene->stamps);
+  cairo_surface_t *surface = cairo_image_surface_create(
+      CAIRO_FORMAT_RGB24, WIDTH * scale, (int)scene->layout.zones[WPL_ZONE_LEGEND].bottom * scale);
+  wpl_scene_build(scene);
+  wpl_draw_list_paint(scene->list, scene->stamps, surface);
+  return surface;
+}
+
+static WplRgb pixel(cairo_surface_t *surface, double x, double y) {
+  const uint8_t *line =
+      cairo_image_surface_get_data(surface) + (ptrdiff_t)y * cairo_image_surface_get_stride(surface);
+  return ((const uint32_t *)line)[(int)x] & 0xffffff;
+}
+
+/* The largest difference in any channel. */
+static int distance(WplRgb a, WplRgb b) {
+  int most = 0;
+  for (int shift = 0; shift < 24; shift += 8)
+    most = MAX(most, abs((int)(a >> shift & 255) - (int)(b >> shift & 255)));
+  return most;
+}
+
+/* How far the lane differs from the background at `time`, give or take a pixel, `depth` below its top. */
+static int ink_at(const WplScene *scene, cairo_surface_t *surface, WplId lane, int64_t time, double depth) {
+  WplAxis axis = wpl_layout_axis(&scene->layout, scene->view);
+  double x = wpl_axis_x(&axis, time), y = wpl_layout_place(&scene->layout, lane).top + depth;
+  int most = 0;
+  for (int shift = -1; shift <= 1; shift++)
+    most = MAX(most, distance(pixel(surface, x + shift, y), wpl_scene_color(scene, WPL_COLOR_BACKGROUND)));
+  return most;
+}
+
+static void test_no_event_vanishes(void) {
+  g_auto(WplRandomSession) made = wpl_random_session(11, 20000);
+  g_auto(WplScene) scene;
+  set_up(&scene, made.session, 1, NULL);
+  int64_t n_checked = 0;
+  for (int i = 0; i < 12; i++) {
+    scene.dark = i % 2;
+    g_autoptr(cairo_surface_t) surface = paint(&scene);
+    WplRange range = wpl_view_range(scene.view);
+    g_autoptr(WplCursor) cursor = wpl_cursor_new(made.session, &(WplQuery){range}, NULL);
+    for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL; n_checked++)
+      g_assert_cmpint(ink_at(&scene, surface, event->lane, event->start, 16), >=, 20);
+    scene.view = wpl_view_clamp(wpl_view_of_range(wpl_random_range(&made)), scene.whole);
+  }
+  g_assert_cmpint(n_checked, >=, 20000);
+}
+
+/* 200,000 kernels of 1 µs back to back, and one of 60 µs: a quarter of a pixel. */
+static WplSession *dense_session(int64_t *rare_start) {
+  WplSketch sketch = wpl_sketch_new();
+  WplId labels[2];
+  for (int i = 0; i < 2; i++)
+    labels[i] = wpl_writer_add(sketch.writer, WPL_TABLE_LABELS,
+                               &(WplLabel){i ? "rare" : "usual", .kind = WPL_KIND_KERNEL});
+  for (int64_t i = 0, time = 0; i < 200000; i++) {
+    gboolean is_rare = i == 123456;
+    *rare_start = is_rare ? time : *rare_start;
+    WplRecord record = {time, time + (is_rare ? 60 : 1) * US, .label = labels[is_rare],
+                        .owner = sketch.stream};
+    wpl_writer_add_event(sketch.writer, &record);
+    time = record.end + 10;
+  }
+  return wpl_sketch_finish(&sketch);
+}
+
+static void test_a_rare_long_event_stands_out_and_can_be_filtered_for(void) {
+  int64_t rare = 0;
+  g_autoptr(WplSession) session = dense_session(&rare);
+  g_auto(WplScene) scene;
+  set_up(&scene, session, 1, NULL);
+  WplId lane = wpl_nth_row(scene.rows, WPL_ROW_STREAM, 0)->lanes.first;
+  g_autoptr(cairo_surface_t) surface = paint(&scene);
+  g_assert_cmpint(ink_at(&scene, surface, lane, rare, 1), >, 100);
+  for (int64_t time = 0; time < rare - 1000 * US; time += 100 * US) {
+    g_assert_cmpint(ink_at(&scene, surface, lane, time, 1), <, 20);
+    g_assert_cmpint(ink_at(&scene, surface, lane, time, 10), >, 100);
+  }
+
+  scene.matches = wpl_feed_new(session, &(WplQuery){.least_duration = 50 * US}, NULL, NULL);
+  g_autoptr(cairo_surface_t) filtered = paint(&scene);
+  g_assert_cmpint(ink_at(&scene, filtered, lane, rare, 10), >, 100);
+  g_assert_cmpint(ink_at(&scene, filtered, lane, rare / 2, 10), <, 50);
+}
+
+static void ignore_arrival(gpointer owner) {}
+
+static void test_frames_that_never_wait_end_up_exact(void) {
+  g_auto(WplRandomSession) made = wpl_random_session(12, 20000);
+  g_autoptr(WplSession) cold = wpl_session_open(wpl_session_path(made.session), NULL);
+  g_auto(WplScene) waiting, live;
+  set_up(&waiting, made.session, 1, NULL);
+  set_up(&live, cold, 1, ignore_arrival);
+  g_assert_false(wpl_scene_build(&live).complete);
+  for (int i = 0; i < 8; i++) {
+    if (i == 4) {
+      waiting.matches = wpl_feed_new(made.session, &(WplQuery){.least_duration = 3}, NULL, NULL);
+      live.matches = wpl_feed_new(cold, &(WplQuery){.least_duration = 3}, ignore_arrival, NULL);
+    }
+    while (!wpl_scene_build(&live).complete)
+      g_main_context_iteration(NULL, TRUE);
+    g_autoptr(cairo_surface_t) expected = paint(&waiting), got = paint(&live);
+    size_t size = (size_t)cairo_image_surface_get_stride(got) * cairo_image_surface_get_height(got);
+    g_assert_cmpmem(cairo_image_surface_get_data(got), size, cairo_image_surface_get_data(expected), size);
+    live.view = waiting.view = wpl_view_clamp(wpl_view_of_range(wpl_random_range(&made)), live.whole);
+  }
+  while (wpl_jobs_are_busy())
+    g_main_context_iteration(NULL, TRUE);
+}
+
+static void test_edges_are_crisp_at_twice_the_scale(void) {
+  g_autoptr(WplSession) session = wpl_fog_like_session(1);
+  g_auto(WplScene) scene;
+  set_up(&scene, session, 2, NULL);
+  g_autoptr(cairo_surface_t) surface = paint(&scene);
+  WplAxis axis = wpl_layout_axis(&scene.layout, scene.view);
+  WplPlace place = wpl_layout_place(&scene.layout, wpl_nth_row(scene.rows, WPL_ROW_LOOPS, 0)->lanes.first);
+  double x = round(2 * wpl_axis_x(&axis, 1400 * US));
+  WplRgb loop = wpl_palette_kind_rgb(WPL_KIND_LOOP, FALSE),
+         background = wpl_scene_color(&scene, WPL_COLOR_BACKGROUND);
+  g_assert_cmphex(pixel(surface, x, 2 * place.top + 20), ==, loop);
+  g_assert_cmphex(pixel(surface, x - 1, 2 * place.top + 20), ==, background);
+  g_assert_cmphex(pixel(surface, x + 20, 2 * place.top), ==, loop);
+  g_assert_cmphex(pixel(surface, x + 20, 2 * place.top - 1), ==, background);
+}
+
+static const WplShape *find_text(const WplDrawList *list, const char *text) {
+  for (guint i = 0; i < list->shapes->len; i++) {
+    const WplShape *shape = &g_array_index(list->shapes, WplShape, i);
+    if (shape->type == WPL_SHAPE_TEXT && g_str_equal(list->text->str + shape->first, text))
+      return shape;
+  }
+  return NULL;
+}
+
+static void test_names_legend_and_warnings(void) {
+  g_autoptr(WplSession) session = wpl_fog_like_session(1);
+  g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
+  WplFocus run = wpl_runs_last(runs);
+  g_autoptr(WplFindings) findings = wpl_diagnose(runs, &run, NULL);
+  g_auto(WplScene) scene;
+  set_up(&scene, session, 1, NULL);
+  scene.view = wpl_view_of_range(run.range);
+  scene.zero = run.range.start;
+  wpl_scene_build(&scene);
+  const char *const texts[] = {"blur<float>", "HtoD 6.00 MB", "0.5 ms", "Kernel", "Loop", "peak 6.00 MB"};
+  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+    g_assert_nonnull(find_text(scene.list, texts[i]));
+  g_assert_null(find_text(scene.list, "Python"));
+
+  WplBox plain = find_text(scene.list, "build_histogram_loop_0")->box;
+  scene.findings = findings;
+  wpl_scene_build(&scene);
+  const WplShape *name = find_text(scene.list, "build_histogram_loop_0"), *icon = name - 1;
+  g_assert_true(icon->type == WPL_SHAPE_ICON && icon->icon == WPL_ICON_WARNING);
+  g_assert_cmpfloat(name->box.left, >, plain.left + 10);
+}
+
+static void test_export(void) {
+  WplSketch nothing = wpl_sketch_new();
+  g_autoptr(WplSession) empty = wpl_sketch_finish(&nothing), crowded = wpl_crowded_session(500, 200);
+  WplSession *sessions[] = {empty, crowded};
+  g_autoptr(GError) error = NULL;
+  for (int i = 0; i < 2; i++) {
+    const char *path = wpl_scratch_path("view.png");
+    wpl_timeline_export_png(sessions[i], wpl_session_extent(sessions[i]), path, &error);
+    g_assert_no_error(error);
+    g_autoptr(cairo_surface_t) picture = cairo_image_surface_create_from_png(path);
+    g_assert_cmpint(cairo_image_surface_get_width(picture), ==, 3200);
+    g_assert_cmpint(cairo_image_surface_get_height(picture), <=, 3200);
+  }
+  g_assert_false(wpl_timeline_export_png(empty, WPL_ALL_TIME, "/no/such/folder/view.png", &error));
+  g_assert_nonnull(error);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/scene/nothing-vanishes", test_no_event_vanishes);
+  g_test_add_func("/scene/rare-long-event", test_a_rare_long_event_stands_out_and_can_be_filtered_for);
+  g_test_add_func("/scene/never-waiting", test_frames_that_never_wait_end_up_exact);
+  g_test_add_func("/scene/crisp", test_edges_are_crisp_at_twice_the_scale);
+  g_test_add_func("/scene/names", test_names_legend_and_warnings);
+  g_test_add_func("/scene/export", test_export);
+  return g_test_run();
+}
