@@ -130,7 +130,7 @@ static void add_outliers(Lane *lane, WplSpans spans, gboolean judged) {
 static const char *short_name(WplScene *scene, WplId label) {
   char *name = g_hash_table_lookup(scene->names, GUINT_TO_POINTER(label));
   if (name == NULL) {
-    name = wpl_label_short_name(wpl_session_label(scene->session, label));
+    name = wpl_label_caption(wpl_session_label(scene->session, label));
     g_hash_table_insert(scene->names, GUINT_TO_POINTER(label), name);
   }
   return name;

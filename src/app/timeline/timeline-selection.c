@@ -192,7 +192,7 @@ void wpl_timeline_update_accessible_name(WplTimeline *self) {
   g_autofree char *place = row != NULL ? wpl_row_full_title(session, row) : g_strdup(_("Profiling Timeline"));
   g_autofree char *name = NULL;
   if (event != NULL) {
-    g_autofree char *short_name = wpl_label_short_name(wpl_session_label(session, event->label));
+    g_autofree char *short_name = wpl_label_caption(wpl_session_label(session, event->label));
     g_autofree char *figures = wpl_event_figures(session, event);
     /* Translators: read out for the selected event: its name, its kind and duration, its start, its row. */
     name = g_strdup_printf(_("%s, %s, at %s, in %s"), short_name, figures,

@@ -23,7 +23,7 @@ static void add_line(GString *markup, const char *attributes, const char *text) 
 static void describe_event(WplTimeline *self, const WplEvent *event, GString *markup) {
   WplSession *session = self->scene.session;
   const WplLabel *label = wpl_session_label(session, event->label);
-  g_autofree char *name = wpl_label_short_name(label),
+  g_autofree char *name = wpl_label_caption(label),
                   *full_name = wpl_text_cut(label->name, MOST_NAME_CHARACTERS);
   g_autofree char *figures = wpl_event_figures(session, event), *place = wpl_label_place(session, label);
   add_line(markup, "weight='bold'", name);

@@ -26,7 +26,7 @@ char *wpl_row_full_title(WplSession *session, const WplTimelineRow *row) {
   return g_strjoin(" · ", title, heading, NULL);
 }
 
-char *wpl_label_short_name(const WplLabel *label) {
+char *wpl_label_caption(const WplLabel *label) {
   g_autofree char *name = wpl_name_shorten(label->name);
   return wpl_text_cut(name, MOST_CHARACTERS);
 }

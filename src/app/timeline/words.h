@@ -9,7 +9,7 @@ char *wpl_row_title(WplSession *session, const WplTimelineRow *row);
 char *wpl_row_full_title(WplSession *session, const WplTimelineRow *row);
 
 /* Shortened, and never longer than a window is wide. */
-char *wpl_label_short_name(const WplLabel *label);
+char *wpl_label_caption(const WplLabel *label);
 /* "1.52 ms · 2,073,600 iterations" */
 char *wpl_event_figures(WplSession *session, const WplEvent *event);
 /* "fog.cu:88 ← fog.m:31", or NULL. */

@@ -60,7 +60,7 @@ void wpl_stage_assert_selected(const WplStage *stage, const char *expected) {
   const WplEvent *event = wpl_model_get_selection(stage->model);
   g_autofree char *name = NULL, *got = NULL;
   if (event != NULL) {
-    name = wpl_label_short_name(wpl_session_label(wpl_model_get_session(stage->model), event->label));
+    name = wpl_label_caption(wpl_session_label(wpl_model_get_session(stage->model), event->label));
     got = g_strdup_printf("%s@%.0f", name, from_run(stage, event->start));
   }
   g_assert_cmpstr(got != NULL ? got : "", ==, expected);
