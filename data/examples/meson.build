@@ -3,7 +3,7 @@ examples = {}
 if have_nvcc
   instrumented_nvcc = [nvcc]
   instrumenter = []
-  if is_variable('warpline_cc') and fs.exists(meson.project_source_root() / 'src/cli/cc.c')
+  if is_variable('warpline_cc')
     instrumented_nvcc = [warpline, 'cc', nvcc]
     instrumenter = warpline_cc
   endif

@@ -1,0 +1,3 @@
+if have_nvcc
+  subdir('programs')
+endif
