@@ -7,15 +7,15 @@
 #define LEAST_VIEWPORT 8
 #define MOST_PINNED 0.7 /* of the rows' height */
 
-static double fixed_height(const WplRows *rows) {
+static double fixed_height(const WplRowList *rows) {
   return OVERVIEW_HEIGHT + 2 * (rows->pitch + 2);
 }
 
-double wpl_layout_natural_height(const WplRows *rows) {
+double wpl_layout_natural_height(const WplRowList *rows) {
   return fixed_height(rows) + rows->pinned.height + rows->scrolled.height;
 }
 
-WplLayout wpl_layout_of(const WplRows *rows, double width, double height, double scroll) {
+WplLayout wpl_layout_of(const WplRowList *rows, double width, double height, double scroll) {
   double room = MAX(0, height - fixed_height(rows));
   double pinned = MIN(rows->pinned.height, MAX(floor(room * MOST_PINNED), room - rows->scrolled.height));
   const double heights[WPL_N_ZONES] = {OVERVIEW_HEIGHT, rows->pitch + 2, pinned, room - pinned,
@@ -98,7 +98,7 @@ WplPlace wpl_layout_place_event(const WplLayout *layout, const WplEvent *event) 
   return own.row == NULL || (!is_in_sight(layout, own) && is_in_sight(layout, shared)) ? shared : own;
 }
 
-static WplId lane_at(const WplRows *rows, const WplTimelineRow *row, double y) {
+static WplId lane_at(const WplRowList *rows, const WplTimelineRow *row, double y) {
   guint low = 0, high = wpl_row_n_tracks(row);
   if (high == 0)
     return 0;

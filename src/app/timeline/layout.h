@@ -19,16 +19,16 @@ typedef enum {
 } WplZone;
 
 typedef struct {
-  const WplRows *rows;
+  const WplRowList *rows;
   double width, names_width;
   WplBox zones[WPL_N_ZONES];
   double scroll;
 } WplLayout;
 
 /* `scroll` is clamped to what the rows need. */
-WplLayout wpl_layout_of(const WplRows *rows, double width, double height, double scroll);
+WplLayout wpl_layout_of(const WplRowList *rows, double width, double height, double scroll);
 /* The height at which nothing scrolls. */
-double wpl_layout_natural_height(const WplRows *rows);
+double wpl_layout_natural_height(const WplRowList *rows);
 
 WplAxis wpl_layout_axis(const WplLayout *layout, WplView view);
 /* The box that stands for `view` in an overview of `whole`; never too thin to grab. */

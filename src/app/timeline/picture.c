@@ -26,7 +26,7 @@ gboolean wpl_timeline_export_png(WplSession *session, WplRange range, const char
 
   double height = MIN(MOST_HEIGHT, wpl_layout_natural_height(scene.rows));
   WplBox rows = wpl_layout_of(scene.rows, WIDTH, height, 0).zones[WPL_ZONE_SCROLLED];
-  wpl_rows_keep_gpu_in_sight(scene.rows, rows.bottom - rows.top);
+  wpl_row_list_keep_gpu_in_sight(scene.rows, rows.bottom - rows.top);
   scene.layout = wpl_layout_of(scene.rows, WIDTH, height, 0);
   scene.whole = wpl_session_extent(session);
   scene.view = wpl_view_clamp(wpl_view_of_range(range), scene.whole);

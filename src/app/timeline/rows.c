@@ -10,17 +10,17 @@
 #define MOST_OPEN_STREAMS 4
 #define MOST_SQUEEZED_LANES 44
 
-static WplTimelineRow *row_at(const WplRows *rows, guint index) {
+static WplTimelineRow *row_at(const WplRowList *rows, guint index) {
   return &g_array_index(rows->all, WplTimelineRow, index);
 }
 
-static void add_heading(WplRows *rows, WplTimelineRowType type, WplId owner, gboolean folded) {
+static void add_heading(WplRowList *rows, WplTimelineRowType type, WplId owner, gboolean folded) {
   WplTimelineRow row = {.type = type, .owner = owner, .folded = folded};
   g_array_append_val(rows->all, row);
 }
 
 /* Adds nothing if the row is empty and has no hint. */
-static void add_lanes(WplRows *rows, WplRow content, WplId owner, const char *hint) {
+static void add_lanes(WplRowList *rows, WplRow content, WplId owner, const char *hint) {
   WplTimelineRow row = {.type = WPL_TIMELINE_LANES, .content = content, .owner = owner};
   row.lanes = wpl_session_lanes(rows->session, content, owner);
   for (WplId i = 0; i < row.lanes.count; i++)
@@ -72,7 +72,7 @@ static GArray *list_threads(WplSession *session, guint *filled) {
 }
 
 /* How to fill a row is said once, in the first thread, and only if no thread has such a row. */
-static void add_threads(WplRows *rows, Thread *threads, guint count, guint filled, gboolean folded) {
+static void add_threads(WplRowList *rows, Thread *threads, guint count, guint filled, gboolean folded) {
   const char *hints[] = {
       [WPL_ROW_FUNCTIONS] = _("Compile with “warpline cc”, or mark NVTX ranges, to see functions here."),
       [WPL_ROW_LOOPS] = _("Compile with “warpline cc” to see loops here."),
@@ -97,7 +97,7 @@ static int by_stream_number(const void *first, const void *second, void *session
   return a->process != b->process ? COMPARE(a->process, b->process) : COMPARE(a->number, b->number);
 }
 
-static void add_device(WplRows *rows, WplId device, Parts *parts, gboolean first) {
+static void add_device(WplRowList *rows, WplId device, Parts *parts, gboolean first) {
   add_heading(rows, WPL_TIMELINE_DEVICE, device, FALSE);
   guint activities = rows->all->len;
   add_lanes(rows, WPL_ROW_DEVICE, device,
@@ -127,7 +127,7 @@ static int by_device_index(const void *first, const void *second, void *session)
   return a->host != b->host ? strcmp(a->host, b->host) : COMPARE(a->index, b->index);
 }
 
-static void add_devices(WplRows *rows) {
+static void add_devices(WplRowList *rows) {
   WplSession *session = rows->session;
   WplId n_devices = wpl_session_count(session, WPL_TABLE_DEVICES);
   g_autofree Parts *parts = g_new0(Parts, n_devices + 1);
@@ -157,7 +157,7 @@ static void add_devices(WplRows *rows) {
   }
 }
 
-static void link_rows(WplRows *rows) {
+static void link_rows(WplRowList *rows) {
   rows->by_lane = g_new0(WplTimelineRow *, wpl_session_count(rows->session, WPL_TABLE_LANES) + 1);
   WplTimelineRow *heading = row_at(rows, 0);
   for (guint i = 0; i < rows->all->len; i++) {
@@ -173,9 +173,9 @@ static void link_rows(WplRows *rows) {
   }
 }
 
-WplRows *wpl_rows_new(WplSession *session) {
-  WplRows *rows = g_new(WplRows, 1);
-  *rows = (WplRows){
+WplRowList *wpl_row_list_new(WplSession *session) {
+  WplRowList *rows = g_new(WplRowList, 1);
+  *rows = (WplRowList){
       .session = wpl_session_ref(session),
       .all = g_array_new(FALSE, FALSE, sizeof(WplTimelineRow)),
       .pinned.rows = g_ptr_array_new(),
@@ -191,11 +191,11 @@ WplRows *wpl_rows_new(WplSession *session) {
   if (threads->len > n_open)
     add_threads(rows, &g_array_index(threads, Thread, n_open), threads->len - n_open, G_MAXUINT, TRUE);
   link_rows(rows);
-  wpl_rows_arrange(rows);
+  wpl_row_list_arrange(rows);
   return rows;
 }
 
-void wpl_rows_free(WplRows *rows) {
+void wpl_row_list_free(WplRowList *rows) {
   wpl_session_unref(rows->session);
   g_array_unref(rows->all);
   g_ptr_array_unref(rows->pinned.rows);
@@ -230,7 +230,7 @@ guint wpl_row_n_tracks(const WplTimelineRow *row) {
   return is_squeezed(row) ? MIN(row->lanes.count, MOST_SQUEEZED_LANES) : row->lanes.count;
 }
 
-static double height_of(const WplRows *rows, const WplTimelineRow *row) {
+static double height_of(const WplRowList *rows, const WplTimelineRow *row) {
   if (row->type != WPL_TIMELINE_LANES)
     return rows->pitch + 2;
   if (holds(row, WPL_ROW_COUNTER) && row->lanes.count > 0)
@@ -239,7 +239,7 @@ static double height_of(const WplRows *rows, const WplTimelineRow *row) {
   return pitches * rows->pitch + 2 * PADDING;
 }
 
-WplTrack wpl_row_track(const WplRows *rows, const WplTimelineRow *row, guint index) {
+WplTrack wpl_row_track(const WplRowList *rows, const WplTimelineRow *row, guint index) {
   double pitch = (row->height - 2 * PADDING) / MAX(1, wpl_row_n_tracks(row));
   double top = round(PADDING + index * pitch), bottom = round(PADDING + (index + 1) * pitch);
   double gap = pitch >= 12 ? GAP : pitch >= 4 ? 1 : 0;
@@ -249,7 +249,7 @@ WplTrack wpl_row_track(const WplRows *rows, const WplTimelineRow *row, guint ind
   return track;
 }
 
-static gboolean is_shown(const WplRows *rows, const WplTimelineRow *row) {
+static gboolean is_shown(const WplRowList *rows, const WplTimelineRow *row) {
   if (rows->kinds != 0 && (row->kinds & rows->kinds) == 0 && !row->pinned)
     return FALSE;
   if (row->pinned || row == row->heading)
@@ -258,7 +258,7 @@ static gboolean is_shown(const WplRows *rows, const WplTimelineRow *row) {
   return !row->heading->folded && !(holds(row, WPL_ROW_STREAM) && activities->folded && !activities->pinned);
 }
 
-void wpl_rows_arrange(WplRows *rows) {
+void wpl_row_list_arrange(WplRowList *rows) {
   g_ptr_array_set_size(rows->pinned.rows, 0);
   g_ptr_array_set_size(rows->scrolled.rows, 0);
   rows->pinned.height = rows->scrolled.height = 0;
@@ -275,14 +275,14 @@ void wpl_rows_arrange(WplRows *rows) {
   }
 }
 
-void wpl_rows_fold_all(WplRows *rows, gboolean folded) {
+void wpl_row_list_fold_all(WplRowList *rows, gboolean folded) {
   for (guint i = 0; i < rows->all->len; i++)
     if (!folded || row_at(rows, i)->type != WPL_TIMELINE_LANES)
       row_at(rows, i)->folded = folded;
-  wpl_rows_arrange(rows);
+  wpl_row_list_arrange(rows);
 }
 
-void wpl_rows_unfold_lane(WplRows *rows, WplId lane) {
+void wpl_row_list_unfold_lane(WplRowList *rows, WplId lane) {
   WplTimelineRow *row = rows->by_lane[lane];
   if (row == NULL)
     return;
@@ -290,10 +290,10 @@ void wpl_rows_unfold_lane(WplRows *rows, WplId lane) {
     row->folded = FALSE;
   if (!row->pinned)
     row->heading->folded = FALSE;
-  wpl_rows_arrange(rows);
+  wpl_row_list_arrange(rows);
 }
 
-void wpl_rows_keep_gpu_in_sight(WplRows *rows, double height) {
+void wpl_row_list_keep_gpu_in_sight(WplRowList *rows, double height) {
   double room = height / 3;
   gboolean hidden = FALSE;
   for (guint i = 0; i < rows->all->len; i++) {
@@ -306,7 +306,7 @@ void wpl_rows_keep_gpu_in_sight(WplRows *rows, double height) {
     room -= row->height;
     row->pinned = room >= 0;
   }
-  wpl_rows_arrange(rows);
+  wpl_row_list_arrange(rows);
 }
 
 guint wpl_row_stack_find(const WplRowStack *stack, double y) {

@@ -37,22 +37,22 @@ typedef struct {
   WplRowStack pinned, scrolled;
   WplKinds kinds; /* rows with none of these are left out; 0 lets all pass */
   double pitch;   /* from one lane to the next */
-} WplRows;
+} WplRowList;
 
 #define WPL_LEAST_PITCH 22
 
 /* Starts out with what would bury the rest folded: deep stacks, many streams, all but the busiest threads. */
-WplRows *wpl_rows_new(WplSession *session);
-void wpl_rows_free(WplRows *rows);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplRows, wpl_rows_free)
+WplRowList *wpl_row_list_new(WplSession *session);
+void wpl_row_list_free(WplRowList *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplRowList, wpl_row_list_free)
 
 /* Call after changing `folded`, `pinned`, `kinds` or `pitch`. O(rows). */
-void wpl_rows_arrange(WplRows *rows);
-void wpl_rows_fold_all(WplRows *rows, gboolean folded);
+void wpl_row_list_arrange(WplRowList *rows);
+void wpl_row_list_fold_all(WplRowList *rows, gboolean folded);
 /* Unfolds what hides or squeezes a lane. */
-void wpl_rows_unfold_lane(WplRows *rows, WplId lane);
+void wpl_row_list_unfold_lane(WplRowList *rows, WplId lane);
 /* Pins GPU Activities if it would lie below the first `height` pixels. */
-void wpl_rows_keep_gpu_in_sight(WplRows *rows, double height);
+void wpl_row_list_keep_gpu_in_sight(WplRowList *rows, double height);
 
 /* The position of the first row that reaches below `y`; the number of rows if none does. O(log rows). */
 guint wpl_row_stack_find(const WplRowStack *stack, double y);
@@ -68,4 +68,4 @@ typedef struct {
 } WplTrack;
 
 guint wpl_row_n_tracks(const WplTimelineRow *row);
-WplTrack wpl_row_track(const WplRows *rows, const WplTimelineRow *row, guint index);
+WplTrack wpl_row_track(const WplRowList *rows, const WplTimelineRow *row, guint index);

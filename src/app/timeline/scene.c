@@ -11,7 +11,7 @@ void wpl_scene_init(WplScene *scene, WplSession *session, WplStamps *stamps, voi
                     gpointer owner) {
   *scene = (WplScene){
       .session = wpl_session_ref(session),
-      .rows = wpl_rows_new(session),
+      .rows = wpl_row_list_new(session),
       .events = wpl_feed_new(session, NULL, arrived, owner),
       .overview = wpl_feed_new(session, NULL, arrived, owner),
       .names = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -26,7 +26,7 @@ void wpl_scene_set_stamps(WplScene *scene, WplStamps *stamps) {
   g_clear_pointer(&scene->stamps, wpl_stamps_free);
   scene->stamps = stamps;
   scene->rows->pitch = MAX(WPL_LEAST_PITCH, wpl_stamps_line_height(stamps) + 3);
-  wpl_rows_arrange(scene->rows);
+  wpl_row_list_arrange(scene->rows);
 }
 
 void wpl_scene_clear(WplScene *scene) {
@@ -38,7 +38,7 @@ void wpl_scene_clear(WplScene *scene) {
   g_clear_pointer(&scene->list, wpl_draw_list_free);
   g_clear_pointer(&scene->names, g_hash_table_unref);
   g_clear_pointer(&scene->stamps, wpl_stamps_free);
-  g_clear_pointer(&scene->rows, wpl_rows_free);
+  g_clear_pointer(&scene->rows, wpl_row_list_free);
   g_clear_pointer(&scene->session, wpl_session_unref);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 /* Set the members, then build. All but the first group may stay zero. */
 typedef struct {
   WplSession *session;
-  WplRows *rows;
+  WplRowList *rows;
   WplStamps *stamps;
   WplFeed *events, *overview;
   GHashTable *names; /* short ones, by label */

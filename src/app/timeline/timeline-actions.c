@@ -103,7 +103,7 @@ static void dismiss(WplTimeline *self) {
 }
 
 static void move_to_row(WplTimeline *self, int direction) {
-  const WplRows *rows = self->scene.rows;
+  const WplRowList *rows = self->scene.rows;
   g_autoptr(GPtrArray) order = g_ptr_array_copy(rows->pinned.rows, NULL, NULL);
   g_ptr_array_extend(order, rows->scrolled.rows, NULL, NULL);
   guint index = 0;
@@ -157,12 +157,12 @@ static void pin(WplTimeline *self) {
 }
 
 static void fold_all(WplTimeline *self) {
-  wpl_rows_fold_all(self->scene.rows, TRUE);
+  wpl_row_list_fold_all(self->scene.rows, TRUE);
   wpl_timeline_rows_changed(self);
 }
 
 static void unfold_all(WplTimeline *self) {
-  wpl_rows_fold_all(self->scene.rows, FALSE);
+  wpl_row_list_fold_all(self->scene.rows, FALSE);
   wpl_timeline_rows_changed(self);
 }
 

@@ -61,7 +61,7 @@ static void scroll_to_event(WplTimeline *self, const WplEvent *event) {
 /* Stepping keeps the zoom. */
 static void follow(WplTimeline *self, const WplEvent *event) {
   if (wpl_layout_place_event(&self->scene.layout, event).row == NULL) {
-    wpl_rows_unfold_lane(self->scene.rows, event->lane);
+    wpl_row_list_unfold_lane(self->scene.rows, event->lane);
     wpl_timeline_rows_changed(self);
   }
   scroll_to_event(self, event);
@@ -92,7 +92,7 @@ static WplErrand first_step(WplTimeline *self) {
                       .time = wpl_view_pan(self->target, self->target.duration / 2).origin};
   if (self->current_row != NULL && self->current_row->kinds != 0 && self->current_row->lanes.count > 0)
     errand.lane = self->current_row->lanes.first;
-  const WplRows *rows = self->scene.rows;
+  const WplRowList *rows = self->scene.rows;
   for (guint i = 0; errand.lane == 0 && i < rows->all->len; i++) {
     const WplTimelineRow *row = &g_array_index(rows->all, WplTimelineRow, i);
     if (row->shown && row->kinds != 0 && row->lanes.count > 0)
@@ -143,7 +143,7 @@ void wpl_timeline_send(WplTimeline *self, WplErrand errand) {
 }
 
 void wpl_timeline_reveal(WplTimeline *self, const WplEvent *event) {
-  wpl_rows_unfold_lane(self->scene.rows, event->lane);
+  wpl_row_list_unfold_lane(self->scene.rows, event->lane);
   wpl_timeline_rows_changed(self);
   scroll_to_event(self, event);
   wpl_timeline_move(self, wpl_view_showing(self->target, wpl_event_range(event)), WPL_MOVE_JUMP);
@@ -206,7 +206,7 @@ void wpl_timeline_update_accessible_name(WplTimeline *self) {
 
 /* The keyboard goes to the row that the selection is seen in; a device's row keeps it for all its streams. */
 static void follow_with_current_row(WplTimeline *self, const WplEvent *event) {
-  const WplRows *rows = self->scene.rows;
+  const WplRowList *rows = self->scene.rows;
   WplTimelineRow *own = rows->by_lane[event->lane];
   WplTimelineRow *device = rows->by_lane[wpl_layout_device_lane(&self->scene.layout, event->lane)];
   self->current_row = device != NULL && (self->current_row == device || !own->shown) ? device : own;

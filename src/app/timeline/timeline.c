@@ -22,7 +22,7 @@ static void lay_out(WplTimeline *self, int width, int height) {
 
 void wpl_timeline_rows_changed(WplTimeline *self) {
   GtkWidget *widget = GTK_WIDGET(self);
-  wpl_rows_arrange(self->scene.rows);
+  wpl_row_list_arrange(self->scene.rows);
   lay_out(self, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
   wpl_timeline_update_pointing(self);
   gtk_widget_queue_allocate(widget);
@@ -74,7 +74,7 @@ static void wpl_timeline_size_allocate(GtkWidget *widget, int width, int height,
   self->stamps_are_stale = FALSE;
   lay_out(self, width, height);
   if (!self->has_had_size) {
-    wpl_rows_keep_gpu_in_sight(self->scene.rows, gtk_adjustment_get_page_size(self->scroll));
+    wpl_row_list_keep_gpu_in_sight(self->scene.rows, gtk_adjustment_get_page_size(self->scroll));
     lay_out(self, width, height);
   }
   self->has_had_size = TRUE;

@@ -8,7 +8,7 @@
 typedef struct {
   WplModel *model;
   WplTimeline *timeline;
-  WplRows *rows;
+  WplRowList *rows;
   GtkWidget *find_bar, *filter_button;
   GtkWindow *window;
 } WplStage;

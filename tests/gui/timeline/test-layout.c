@@ -5,7 +5,7 @@
 #include "support/process.h"
 #include "support/sketch.h"
 
-static void assert_titles(const WplRows *rows, const WplRowStack *stack, const char *expected) {
+static void assert_titles(const WplRowList *rows, const WplRowStack *stack, const char *expected) {
   g_autoptr(GString) titles = g_string_new(NULL);
   for (guint i = 0; i < stack->rows->len; i++) {
     const WplTimelineRow *row = stack->rows->pdata[i];
@@ -17,20 +17,20 @@ static void assert_titles(const WplRows *rows, const WplRowStack *stack, const c
 
 static void test_folding_pinning_and_filtering(void) {
   g_autoptr(WplSession) session = wpl_fog_like_session(1);
-  g_autoptr(WplRows) rows = wpl_rows_new(session);
+  g_autoptr(WplRowList) rows = wpl_row_list_new(session);
   assert_titles(rows, &rows->scrolled,
                 "#|Functions|Loops|CPU Overhead|#|GPU Activities|Stream 7|Stream 14|GPU memory|GPU metrics|");
 
   wpl_nth_row(rows, WPL_ROW_DEVICE, 0)->folded = TRUE;
   wpl_nth_row(rows, WPL_ROW_LOOPS, 0)->pinned = TRUE;
   wpl_nth_row(rows, WPL_ROW_LOOPS, 0)->heading->folded = TRUE;
-  wpl_rows_arrange(rows);
+  wpl_row_list_arrange(rows);
   assert_titles(rows, &rows->pinned, "Loops|");
   assert_titles(rows, &rows->scrolled, "#|#|GPU Activities|GPU memory|GPU metrics|");
 
-  wpl_rows_fold_all(rows, FALSE);
+  wpl_row_list_fold_all(rows, FALSE);
   rows->kinds = WPL_KINDS(WPL_KIND_COPY);
-  wpl_rows_arrange(rows);
+  wpl_row_list_arrange(rows);
   assert_titles(rows, &rows->scrolled, "#|GPU Activities|Stream 7|");
 }
 
@@ -38,7 +38,7 @@ static void test_empty_rows_say_how_to_fill_them(void) {
   WplSketch sketch = wpl_sketch_new();
   wpl_sketch_add(&sketch, (WplLabel){"alone", .kind = WPL_KIND_RANGE}, 0, 10, 0);
   g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
-  g_autoptr(WplRows) rows = wpl_rows_new(session);
+  g_autoptr(WplRowList) rows = wpl_row_list_new(session);
   g_assert_null(wpl_nth_row(rows, WPL_ROW_FUNCTIONS, 0)->hint);
   wpl_assert_contains(wpl_nth_row(rows, WPL_ROW_LOOPS, 0)->hint, "warpline cc");
   wpl_assert_contains(wpl_nth_row(rows, WPL_ROW_CALLS, 0)->hint, "warpline doctor");
@@ -47,7 +47,7 @@ static void test_empty_rows_say_how_to_fill_them(void) {
 
 static void test_a_crowd_starts_folded_with_the_gpu_in_sight(void) {
   g_autoptr(WplSession) session = wpl_crowded_session(500, 200);
-  g_autoptr(WplRows) rows = wpl_rows_new(session);
+  g_autoptr(WplRowList) rows = wpl_row_list_new(session);
   WplTimelineRow *stack = wpl_nth_row(rows, WPL_ROW_FUNCTIONS, 0),
                  *gpu = wpl_nth_row(rows, WPL_ROW_DEVICE, 0);
   g_assert_cmpuint(stack->lanes.count, ==, 201);
@@ -55,29 +55,29 @@ static void test_a_crowd_starts_folded_with_the_gpu_in_sight(void) {
   g_assert_cmpfloat(gpu->top, <, 500);
   g_assert_cmpfloat(rows->scrolled.height, <, 520 * (rows->pitch + 2));
 
-  wpl_rows_keep_gpu_in_sight(rows, 600);
+  wpl_row_list_keep_gpu_in_sight(rows, 600);
   g_assert_false(gpu->pinned);
-  wpl_rows_keep_gpu_in_sight(rows, 200);
+  wpl_row_list_keep_gpu_in_sight(rows, 200);
   g_assert_true(gpu->pinned);
 
   WplId deepest = stack->lanes.first + 200;
   WplLayout layout = wpl_layout_of(rows, 1000, 400, 0);
   g_assert_null(wpl_layout_place(&layout, deepest).row);
-  wpl_rows_unfold_lane(rows, deepest);
+  wpl_row_list_unfold_lane(rows, deepest);
   g_assert_true(wpl_layout_place(&layout, deepest).row == stack);
 }
 
-static void shuffle(WplRows *rows, GRand *random) {
+static void shuffle(WplRowList *rows, GRand *random) {
   for (guint i = 0; i < rows->all->len; i++) {
     WplTimelineRow *row = &g_array_index(rows->all, WplTimelineRow, i);
     row->folded = g_rand_int_range(random, 0, 3) == 0;
     row->pinned = wpl_row_can_pin(row) && g_rand_int_range(random, 0, 12) == 0;
   }
-  wpl_rows_arrange(rows);
+  wpl_row_list_arrange(rows);
 }
 
 static const WplTimelineRow *row_by_brute_force(const WplLayout *layout, WplZone zone, double y) {
-  const WplRows *rows = layout->rows;
+  const WplRowList *rows = layout->rows;
   double top = layout->zones[zone].top - (zone == WPL_ZONE_SCROLLED ? layout->scroll : 0);
   for (guint i = 0; i < rows->all->len; i++) {
     const WplTimelineRow *row = &g_array_index(rows->all, WplTimelineRow, i);
@@ -114,7 +114,7 @@ static void test_hits_equal_brute_force(void) {
   g_auto(WplRandomSession) made = wpl_random_session(7, 3000);
   g_autoptr(WplSession) crowded = wpl_crowded_session(12, 60);
   for (int i = 0; i < 60; i++) {
-    g_autoptr(WplRows) rows = wpl_rows_new(i % 2 == 0 ? made.session : crowded);
+    g_autoptr(WplRowList) rows = wpl_row_list_new(i % 2 == 0 ? made.session : crowded);
     shuffle(rows, made.random);
     WplLayout layout = wpl_layout_of(rows, 1000, g_rand_int_range(made.random, 50, 900),
                                      g_rand_double_range(made.random, -100, rows->scrolled.height + 100));
@@ -125,8 +125,8 @@ static void test_hits_equal_brute_force(void) {
 
 static void test_every_lane_has_a_place_when_unfolded(void) {
   g_auto(WplRandomSession) made = wpl_random_session(8, 3000);
-  g_autoptr(WplRows) rows = wpl_rows_new(made.session);
-  wpl_rows_fold_all(rows, FALSE);
+  g_autoptr(WplRowList) rows = wpl_row_list_new(made.session);
+  wpl_row_list_fold_all(rows, FALSE);
   WplLayout layout = wpl_layout_of(rows, 1000, wpl_layout_natural_height(rows), 1e9);
   g_assert_cmpfloat(layout.scroll, ==, 0);
   for (WplId lane = 1; lane <= wpl_session_count(made.session, WPL_TABLE_LANES); lane++) {

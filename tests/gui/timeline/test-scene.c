@@ -19,7 +19,7 @@ static void set_up(WplScene *scene, WplSession *session, int scale, void (*arriv
   PangoFontDescription *font = pango_font_description_from_string("Sans 10");
   wpl_scene_init(scene, session, wpl_stamps_new(font, 96, scale), arrived, NULL);
   pango_font_description_free(font);
-  wpl_rows_fold_all(scene->rows, FALSE);
+  wpl_row_list_fold_all(scene->rows, FALSE);
   scene->layout = wpl_layout_of(scene->rows, WIDTH, wpl_layout_natural_height(scene->rows), 0);
   scene->whole = wpl_session_extent(session);
   scene->view = wpl_view_clamp(wpl_view_of_range(scene->whole), scene->whole);
