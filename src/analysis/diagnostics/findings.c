@@ -50,25 +50,42 @@ static GHashTable *index_flags(GArray *flags) {
   return by_label;
 }
 
-static WplId site_with_line(WplSession *session, const WplEvent *event) {
-  WplId site = wpl_session_label(session, event->label)->site;
-  return wpl_session_site(session, site)->line != 0 ? site : 0;
+static gboolean is_users_own(WplSession *session, const WplSite *site) {
+  static const char *const libraries[] = {"*-packages/*", "*/lib/python3*", "torch/*", "<*",
+                                          "/usr/*include/*"};
+  const char *path = wpl_session_source(session, site->source)->path;
+  for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) {
+    if (g_pattern_match_simple(libraries[i], path))
+      return FALSE;
+  }
+  return TRUE;
 }
 
-/* The line of the event's call, or else that of the nearest loop or function around it. */
+/* Looks outwards along the stack of the event's site. `fallback` keeps the first line seen. */
+static WplId own_site(WplSession *session, const WplEvent *event, WplId *fallback) {
+  for (WplId id = wpl_session_label(session, event->label)->site; id != 0;
+       id = wpl_session_site(session, id)->caller) {
+    const WplSite *site = wpl_session_site(session, id);
+    if (site->line != 0 && is_users_own(session, site))
+      return id;
+    if (site->line != 0 && *fallback == 0)
+      *fallback = id;
+  }
+  return 0;
+}
+
+/* The line of the event's call, or else of the nearest loop or function around it: outside libraries, if any
+ * is. */
 static WplId site_that_made(WplSession *session, const WplEvent *event) {
-  if (event->lane == 0)
-    return 0;
   WplEvent inner = *event, outer;
   if (wpl_kind_is(wpl_session_label(session, event->label)->kind, WPL_KINDS_GPU) &&
       !wpl_session_call_of(session, event, &inner))
-    return site_with_line(session, event);
-  while (site_with_line(session, &inner) == 0) {
-    if (!wpl_session_enclosing(session, &inner, WPL_KINDS_SCOPES, &outer))
-      return site_with_line(session, event);
+    return wpl_session_label(session, event->label)->site;
+  WplId site, fallback = 0;
+  while ((site = own_site(session, &inner, &fallback)) == 0 &&
+         wpl_session_enclosing(session, &inner, WPL_KINDS_SCOPES, &outer))
     inner = outer;
-  }
-  return site_with_line(session, &inner);
+  return site != 0 ? site : fallback;
 }
 
 static int compare_ids(gconstpointer left, gconstpointer right) {
@@ -103,7 +120,7 @@ static WplFindings *rank(WplDiagnosis *diagnosis) {
       finding_free(finding);
       continue;
     }
-    if (finding->site == 0)
+    if (finding->site == 0 && finding->event.lane != 0)
       finding->site = site_that_made(diagnosis->session, &finding->event);
     drop_repeated_labels(finding->labels);
     findings->n_major += !finding->minor;
@@ -118,16 +135,16 @@ WplFindings *wpl_diagnose(const WplRuns *runs, const WplFocus *focus, GCancellab
 
   WplSession *session = wpl_runs_session(runs);
   WplSummary summary = wpl_summary_of(session, focus->range);
-  int64_t basis = summary.duration - summary.startup;
-  g_autoptr(WplEvidence) evidence = wpl_evidence_gather(session, focus, basis, cancellable);
+
+  g_autoptr(WplEvidence) evidence =
+      wpl_evidence_gather(session, focus, summary.duration - summary.startup, cancellable);
   g_autoptr(GPtrArray) found = g_ptr_array_new();
   g_autoptr(GArray) flags = g_array_new(FALSE, FALSE, sizeof(WplFlag));
   WplDiagnosis diagnosis = {.runs = runs,
                             .session = session,
                             .focus = focus,
                             .cancellable = cancellable,
-                            .startup = summary.startup,
-                            .basis = basis,
+                            .basis = summary.duration - evidence->startup,
                             .evidence = evidence,
                             .findings = found,
                             .flags = flags};

@@ -10,6 +10,7 @@
 /* Tiled kernels give up occupancy for registers and shared memory. */
 #define TILED_REGISTERS 128
 #define TILED_SHARED_BYTES 16384
+#define DEFAULT_SHARED_BYTES 49152 /* a kernel must ask for more */
 
 static gboolean is_tuned(const WplLabel *label, const WplLaunch *launch) {
   static const char *const libraries[] = {"cublas", "cudnn",  "cutlass", "xmma", "nvjet",  "nccl",
@@ -18,8 +19,9 @@ static gboolean is_tuned(const WplLabel *label, const WplLaunch *launch) {
     if (strstr(label->name, libraries[i]) != NULL)
       return TRUE;
   }
-  return launch->registers >= TILED_REGISTERS &&
-         (int64_t)launch->static_shared_bytes + launch->dynamic_shared_bytes >= TILED_SHARED_BYTES;
+  int64_t shared = (int64_t)launch->static_shared_bytes + launch->dynamic_shared_bytes;
+  uint32_t least_registers = shared > DEFAULT_SHARED_BYTES ? TILED_REGISTERS / 2 : TILED_REGISTERS;
+  return launch->registers >= least_registers && shared >= TILED_SHARED_BYTES;
 }
 
 static WplKernel kernel_of(const WplDiagnosis *diagnosis, WplActivity *activity) {

@@ -13,6 +13,7 @@ diagnostics_dep = declare_dependency(
       'sweep-cpu.c',
       'sweep-gaps.c',
       'sweep-gpu.c',
+      'sweep-startup.c',
       'sweep.c',
       'rules/allocation-in-loop.c',
       'rules/block-size.c',

@@ -27,7 +27,7 @@ struct WplDiagnosis {
   WplSession *session;
   const WplFocus *focus;
   GCancellable *cancellable;
-  int64_t startup, basis; /* they add up to the focus */
+  int64_t basis; /* the focus less its start-up */
   WplEvidence *evidence;
 
   WplEvidence *neighbour; /* of the nearest like run; gathered when first asked for */

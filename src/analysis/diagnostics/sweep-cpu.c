@@ -37,7 +37,7 @@ static void note_cpu_loop(WplSweep *sweep, const WplOpen *open) {
   int64_t in_calls = open->thread->idle_in_calls - open->idle_in_calls;
   loop->idle += MAX(0, idle - MAX(open->idle, loop->idle_until) - in_calls);
   loop->idle_until = idle;
-  loop->count++;
+  loop->count += (wpl_session_label(sweep->session, loop->label)->flags & WPL_LABEL_FOLDED) == 0;
   loop->iterations += CLAMP(open->event.value, 0, INT64_MAX - loop->iterations);
   loop->duration += wpl_range_duration(wpl_sweep_clip(sweep, &open->event));
   wpl_range_include(&loop->starts, open->event.start);

@@ -54,7 +54,8 @@ static const WplEvent *open_culprit(const WplSweep *sweep, const WplSweepThread 
 void wpl_sweep_end_gap(WplSweep *sweep, int64_t time, const WplEvent *work, WplSweepThread *launcher,
                        WplActivity *paced) {
   int64_t length = wpl_clock_at(&sweep->idle, time) - sweep->gap.idle;
-  gboolean starting_up = !sweep->seen_kernel && sweep->evidence->longest_startup.lane != 0;
+  gboolean starting_up =
+      !sweep->seen_kernel && sweep->evidence->around_startup + length <= wpl_sweep_startup_until(sweep, time);
   const WplEvent *culprit = ended_culprit(sweep, launcher, length);
   gboolean in_own_code =
       culprit != NULL &&

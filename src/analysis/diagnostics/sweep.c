@@ -11,6 +11,10 @@ gboolean wpl_sweep_counts(const WplSweep *sweep, int64_t time) {
   return time >= sweep->focus->counted.start && time < sweep->focus->counted.end;
 }
 
+int64_t wpl_sweep_startup_until(const WplSweep *sweep, int64_t time) {
+  return time - sweep->focus->range.start - wpl_clock_at(&sweep->warm, time);
+}
+
 WplOpen wpl_sweep_opening(WplSweep *sweep, const WplEvent *event, WplKind kind) {
   WplRange range = wpl_sweep_clip(sweep, event);
   return (WplOpen){.event = *event,
@@ -69,10 +73,15 @@ static void open_event(WplSweep *sweep, const WplEvent *event) {
   if (lane->row > WPL_ROW_CALLS)
     return;
   WplSweepThread *thread = &sweep->threads[lane->owner];
-  if (label->kind == WPL_KIND_STARTUP || (label->flags & WPL_LABEL_STARTUP) != 0) {
+  gboolean starts_up = label->kind == WPL_KIND_STARTUP || (label->flags & WPL_LABEL_STARTUP) != 0;
+  if (starts_up || wpl_sweep_looks_like_startup(sweep, event, label)) {
     set_aside(sweep, event);
+    wpl_clock_cover(&sweep->warm, wpl_sweep_clip(sweep, event));
     wpl_keep_longest(&sweep->evidence->longest_startup, event);
-  } else if (label->kind == WPL_KIND_PROFILER) {
+    if (starts_up)
+      return;
+  }
+  if (label->kind == WPL_KIND_PROFILER) {
     /* On a thread of the profiler's own, it holds nothing up. */
     if (thread->call.label != 0)
       set_aside(sweep, event);
@@ -91,6 +100,7 @@ static void finish(WplSweep *sweep) {
   wpl_sweep_end_gap(sweep, end, NULL, sweep->last_launcher, NULL);
 
   WplEvidence *evidence = sweep->evidence;
+  evidence->startup = wpl_sweep_startup_until(sweep, end);
   for (guint i = 0; i < evidence->activities->len; i++) {
     WplActivity *activity = evidence->activities->pdata[i];
     if (activity->last_turn != sweep->turn || sweep->turn == 0)
@@ -119,6 +129,8 @@ WplEvidence *wpl_evidence_gather(WplSession *session, const WplFocus *focus, int
                     .focus = focus,
                     .basis = basis,
                     .evidence = evidence,
+                    .records_startup = wpl_records_startup(session),
+                    .warm = clock,
                     .idle = clock,
                     .without_kernel = clock,
                     .unattended = clock,

@@ -93,10 +93,12 @@ typedef struct {
   const WplFocus *focus;
   int64_t basis;
   WplEvidence *evidence;
+  gboolean records_startup;
 
   WplClock idle;           /* covered by GPU work */
   WplClock without_kernel; /* covered by kernels */
   WplClock unattended;     /* covered by GPU work and copy calls */
+  WplClock warm;           /* covered by start-up */
   WplClock *devices;       /* by id, covered by that device's kernels */
   int64_t idle_at_kernel;  /* when the latest kernel started */
   int64_t transfers_until; /* the reading of `without_kernel` up to which copies have been charged */
@@ -121,6 +123,7 @@ typedef struct {
 /* sweep.c */
 WplRange wpl_sweep_clip(const WplSweep *sweep, const WplEvent *event);
 gboolean wpl_sweep_counts(const WplSweep *sweep, int64_t time);
+int64_t wpl_sweep_startup_until(const WplSweep *sweep, int64_t time);
 /* The readings now, for an event that is to be closed at its end: fill in the rest, and push it. */
 WplOpen wpl_sweep_opening(WplSweep *sweep, const WplEvent *event, WplKind kind);
 void wpl_sweep_push(WplSweep *sweep, const WplOpen *open);
@@ -136,6 +139,10 @@ WplActivity *wpl_account_activity(const WplAccount *account);
 void wpl_account_book(const WplAccount *account, const WplCost *cost);
 void wpl_sweep_stop_after(WplSweep *sweep, int64_t idle);
 void wpl_sweep_stop_restart(WplSweep *sweep, int64_t idle);
+
+/* sweep-startup.c */
+gboolean wpl_records_startup(WplSession *session);
+gboolean wpl_sweep_looks_like_startup(const WplSweep *sweep, const WplEvent *call, const WplLabel *label);
 
 /* sweep-cpu.c */
 void wpl_sweep_open_scope(WplSweep *sweep, const WplEvent *event, WplKind kind, WplSweepThread *thread);

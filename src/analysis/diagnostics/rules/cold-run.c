@@ -18,13 +18,14 @@ static int64_t shortest_warm_run(const WplDiagnosis *diagnosis) {
 
 static void check(WplDiagnosis *diagnosis) {
   const WplEvent *longest = &diagnosis->evidence->longest_startup;
-  if (diagnosis->startup == 0 || longest->lane == 0)
+  int64_t startup = diagnosis->evidence->startup;
+  if (startup == 0 || longest->lane == 0)
     return;
   /* A first run also touches memory and sets libraries up. A warm run shows how much that adds. */
   int64_t duration = wpl_range_duration(diagnosis->focus->range), warm = shortest_warm_run(diagnosis);
-  int64_t saving = diagnosis->startup + diagnosis->evidence->around_startup;
+  int64_t saving = startup + diagnosis->evidence->around_startup;
   if (warm != 0)
-    saving = CLAMP(duration - warm, diagnosis->startup, saving + diagnosis->startup);
+    saving = CLAMP(duration - warm, startup, saving + startup);
 
   const char *name = wpl_label(diagnosis, longest->label)->name;
   WplFinding *finding = wpl_finding_add(diagnosis, name, saving, longest);
@@ -32,13 +33,17 @@ static void check(WplDiagnosis *diagnosis) {
   finding->saving = MIN(saving, duration);
   finding->minor = wpl_share(saving, duration) < WPL_MINOR_SHARE;
   wpl_finding_flag(diagnosis, finding, longest->label, diagnosis->focus->range);
-  finding->message = g_strdup_printf(_("Starting CUDA and loading code takes %s, %s of the run."),
-                                     wpl_format_time(diagnosis->startup).text,
-                                     wpl_format_percent(wpl_share(diagnosis->startup, duration)).text);
+  finding->message =
+      g_strdup_printf(_("Starting CUDA and loading code takes %s, %s of the run."),
+                      wpl_format_time(startup).text, wpl_format_percent(wpl_share(startup, duration)).text);
   wpl_finding_explain(
       finding,
       _("The longest step is %s, at %s. A process pays for this once, so the other findings leave it out."),
       name, wpl_format_time(wpl_event_duration(longest)).text);
+  const WplLabel *step = wpl_label(diagnosis, longest->label);
+  if (step->kind != WPL_KIND_STARTUP && (step->flags & WPL_LABEL_STARTUP) == 0)
+    wpl_finding_explain(
+        finding, _("The trace does not record start-up: it was told from first calls that take very long."));
   if (warm != 0) {
     wpl_finding_explain(finding, _("A run without start-up takes %s."), wpl_format_time(warm).text);
     wpl_finding_suggest(

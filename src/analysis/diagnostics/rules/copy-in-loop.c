@@ -33,7 +33,9 @@ static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
   if (up.count > 0) {
     wpl_finding_explain(finding, _("%s copies take %s to the GPU."), wpl_format_count(up.count).text,
                         wpl_format_bytes(up.bytes).text);
-    wpl_finding_suggest(finding, _("Upload the data once, before the loop."));
+    wpl_finding_suggest(
+        finding,
+        _("Upload the data in one go before the loop, or keep it on the GPU if it does not change."));
   }
   if (down.count > 0) {
     wpl_finding_explain(finding, _("%s copies bring %s back."), wpl_format_count(down.count).text,

@@ -9,22 +9,27 @@
 #define MOST_USED_SHARE 0.5
 #define LEAST_KERNEL_NS 1000 /* not even an empty kernel is quicker */
 
-/* The share of the threads that the device could hold at once. */
-static double filled_share(const WplKernel *kernel) {
+/* How many of the kernel's threads the device could hold at once. */
+static double capacity(const WplKernel *kernel) {
   const WplDevice *device = kernel->device;
   double resident = device->max_threads_per_multiprocessor != 0 ? device->max_threads_per_multiprocessor
                                                                 : USUAL_RESIDENT_THREADS;
   if (kernel->has_occupancy && kernel->occupancy.limiter != WPL_LIMITER_BLOCK_SIZE &&
       kernel->occupancy.theoretical > 0)
     resident *= kernel->occupancy.theoretical;
-  return kernel->blocks * kernel->threads / (resident * device->multiprocessors);
+  return resident * device->multiprocessors;
+}
+
+/* Collectives take few multiprocessors so as to leave the rest to others. */
+static gboolean is_collective(const char *name) {
+  return strstr(name, "nccl") != NULL || strstr(name, "all_reduce") != NULL ||
+         strstr(name, "allreduce") != NULL;
 }
 
 static double savable(const WplKernel *kernel) {
   const WplCost *cost = &kernel->activity->all;
-  /* Collectives take few multiprocessors so as to leave the rest to others. */
   if (kernel->blocks * kernel->threads == 0 || kernel->device->multiprocessors == 0 || cost->exposed == 0 ||
-      strstr(kernel->label->name, "nccl") != NULL)
+      is_collective(kernel->label->name))
     return 0;
   /* Small kernels on several streams fill the device together. */
   double at_once = wpl_share(cost->duration, cost->exposed);
@@ -32,22 +37,27 @@ static double savable(const WplKernel *kernel) {
   double used = at_once * fmin(kernel->blocks, warps / WARP_SCHEDULERS) / kernel->device->multiprocessors;
   if (used > MOST_USED_SHARE)
     return 0;
-  return fmax(
-      0, 1 - fmax(at_once * filled_share(kernel), wpl_share(cost->count * LEAST_KERNEL_NS, cost->duration)));
+  return fmax(0, 1 - fmax(at_once * kernel->blocks * kernel->threads / capacity(kernel),
+                          wpl_share(cost->count * LEAST_KERNEL_NS, cost->duration)));
 }
 
 static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const WplKernel *kernel) {
   uint32_t multiprocessors = kernel->device->multiprocessors;
-  finding->message = g_strdup_printf(
-      ngettext("%s launches %s block of %s threads on a GPU with %u multiprocessors.",
-               "%s launches %s blocks of %s threads on a GPU with %u multiprocessors.", kernel->blocks),
-      finding->subject, wpl_format_count(kernel->blocks).text, wpl_format_count(kernel->threads).text,
-      multiprocessors);
+  int64_t threads = (int64_t)(kernel->blocks * kernel->threads);
+  if (threads == 1)
+    finding->message = g_strdup_printf(_("%s runs in a single thread, on a GPU with %u multiprocessors."),
+                                       finding->subject, multiprocessors);
+  else
+    finding->message = g_strdup_printf(
+        ngettext("%s launches %s threads in %s block, on a GPU with %u multiprocessors.",
+                 "%s launches %s threads in %s blocks, on a GPU with %u multiprocessors.", kernel->blocks),
+        finding->subject, wpl_format_count(threads).text, wpl_format_count(kernel->blocks).text,
+        multiprocessors);
   if (kernel->blocks < multiprocessors)
     wpl_finding_explain(finding, _("A block runs on one multiprocessor, so %s of them get no work."),
                         wpl_format_count(multiprocessors - kernel->blocks).text);
-  wpl_finding_explain(finding, _("The grid has %s of the threads that the GPU could run at once."),
-                      wpl_format_percent(filled_share(kernel)).text);
+  wpl_finding_explain(finding, _("The GPU could run %s of its threads at once."),
+                      wpl_format_count(capacity(kernel)).text);
   if (kernel->tuned)
     wpl_finding_suggest(
         finding, _("Give the library more work in each call: use a larger batch, or its batched interface."));
