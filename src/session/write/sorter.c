@@ -194,7 +194,8 @@ static void start_reading(WplSorter *sorter) {
   }
   spill_batch(sorter);
   free_batch(sorter);
-  sorter->heap = g_new0(Spill *, sorter->spills->len);
+  sorter->heap = g_new(Spill *, sorter->spills->len);
+  sorter->heap_size = 0;
   for (guint i = 0; i < sorter->spills->len; i++) {
     Spill *spill = &g_array_index(sorter->spills, Spill, i);
     spill->buffer = g_malloc(BUFFER_BYTES);
