@@ -13,6 +13,12 @@ enum {
 };
 
 #define PROFILER_TID 0
+#define LEAST_STARTUP_NS 20000000
+
+typedef struct {
+  int64_t count;
+  WplRecord first_slow; /* held back until it is known whether GPU work came before it */
+} ThreadCalls;
 
 void wpl_importer_init(WplImporter *importer, const char *path, WplWriter *writer,
                        const WplProgress *progress) {
@@ -22,11 +28,12 @@ void wpl_importer_init(WplImporter *importer, const char *path, WplWriter *write
       .writer = writer,
       .progress = progress,
       .seen = {INT64_MAX, INT64_MIN},
+      .first_gpu_work = INT64_MAX,
       .rows = wpl_memo_new(),
       .annotations = wpl_memo_new(),
       .coder = wpl_coder_nvtx_new(writer),
       .descriptions = g_ptr_array_new_with_free_func(g_free),
-      .calls_by_thread = g_array_new(FALSE, TRUE, sizeof(int64_t)),
+      .calls_by_thread = g_array_new(FALSE, TRUE, sizeof(ThreadCalls)),
   };
   wpl_writer_info(writer)->title = wpl_writer_text(writer, name);
 }
@@ -120,6 +127,12 @@ WplId wpl_importer_kernel_label(WplImporter *importer, WplLabel label, const Wpl
   return wpl_writer_add(importer->writer, WPL_TABLE_LABELS, &label);
 }
 
+WplId wpl_importer_flagged(WplImporter *importer, WplId label, uint32_t flags) {
+  WplLabel flagged = *(const WplLabel *)wpl_writer_get(importer->writer, WPL_TABLE_LABELS, label);
+  flagged.flags |= flags;
+  return wpl_writer_add(importer->writer, WPL_TABLE_LABELS, &flagged);
+}
+
 static void see(WplImporter *importer, WplRange range) {
   if (range.start > range.end)
     return;
@@ -127,16 +140,33 @@ static void see(WplImporter *importer, WplRange range) {
   importer->seen.end = MAX(importer->seen.end, range.end);
 }
 
-void wpl_importer_add(WplImporter *importer, const WplRecord *record) {
-  const WplLabel *label = wpl_writer_get(importer->writer, WPL_TABLE_LABELS, record->label);
-  if (wpl_kind_is(label->kind, WPL_KINDS_CALLS)) {
-    if (record->owner >= importer->calls_by_thread->len)
-      g_array_set_size(importer->calls_by_thread, record->owner + 1);
-    g_array_index(importer->calls_by_thread, int64_t, record->owner)++;
+static void add_call(WplImporter *importer, WplRecord call, WplKind kind) {
+  if (call.owner >= importer->calls_by_thread->len)
+    g_array_set_size(importer->calls_by_thread, call.owner + 1);
+  ThreadCalls *calls = &g_array_index(importer->calls_by_thread, ThreadCalls, call.owner);
+  calls->count++;
+  if ((kind == WPL_KIND_CALL_ALLOCATION || kind == WPL_KIND_CALL_OTHER) &&
+      (double)call.end - (double)call.start > LEAST_STARTUP_NS &&
+      (calls->first_slow.label == 0 || call.start < calls->first_slow.start)) {
+    WplRecord later = calls->first_slow;
+    calls->first_slow = call;
+    call = later;
   }
-  if (record->end != 0 || !wpl_kind_is(label->kind, WPL_KINDS_GPU))
+  if (call.label != 0)
+    wpl_writer_add_event(importer->writer, &call);
+}
+
+void wpl_importer_add(WplImporter *importer, const WplRecord *record) {
+  WplKind kind = ((const WplLabel *)wpl_writer_get(importer->writer, WPL_TABLE_LABELS, record->label))->kind;
+  gboolean is_on_gpu = wpl_kind_is(kind, WPL_KINDS_GPU);
+  if (!is_on_gpu || record->end != 0)
     see(importer, (WplRange){record->start, record->end});
-  wpl_writer_add_event(importer->writer, record);
+  if (is_on_gpu && record->end != 0)
+    importer->first_gpu_work = MIN(importer->first_gpu_work, record->start);
+  if (wpl_kind_is(kind, WPL_KINDS_CALLS))
+    add_call(importer, *record, kind);
+  else
+    wpl_writer_add_event(importer->writer, record);
 }
 
 gboolean wpl_overhead_kind(const char *name, WplKind *kind) {
@@ -234,6 +264,19 @@ void wpl_importer_name_stream(WplImporter *importer, uint32_t device, int64_t nu
 
 /* Finishing */
 
+/* The runtime creates its context inside whichever call first needs one, and other profilers do not say so.
+ */
+static void add_first_slow_calls(WplImporter *importer) {
+  for (guint thread = 1; thread < importer->calls_by_thread->len; thread++) {
+    WplRecord call = g_array_index(importer->calls_by_thread, ThreadCalls, thread).first_slow;
+    if (call.label == 0)
+      continue;
+    if (!importer->knows_startup && call.end <= importer->first_gpu_work)
+      call.label = wpl_importer_flagged(importer, call.label, WPL_LABEL_STARTUP);
+    wpl_writer_add_event(importer->writer, &call);
+  }
+}
+
 static WplId main_process(WplImporter *importer) {
   WplWriter *writer = importer->writer;
   WplId n_processes = wpl_writer_count(writer, WPL_TABLE_PROCESSES), best = 1;
@@ -242,7 +285,7 @@ static WplId main_process(WplImporter *importer) {
   g_autofree int64_t *calls = g_new0(int64_t, n_processes + 1);
   for (WplId id = 1; id < importer->calls_by_thread->len; id++) {
     const WplThread *thread = wpl_writer_get(writer, WPL_TABLE_THREADS, id);
-    calls[thread->process] += g_array_index(importer->calls_by_thread, int64_t, id);
+    calls[thread->process] += g_array_index(importer->calls_by_thread, ThreadCalls, id).count;
   }
   for (WplId id = 1; id <= n_processes; id++)
     if (calls[id] > calls[best])
@@ -299,6 +342,7 @@ static void finish_devices_and_streams(WplImporter *importer, WplId main) {
 }
 
 void wpl_importer_finish(WplImporter *importer) {
+  add_first_slow_calls(importer);
   wpl_coder_nvtx_finish(importer->coder);
   WplId main = main_process(importer);
   finish_processes(importer, main);

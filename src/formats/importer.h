@@ -17,9 +17,11 @@ typedef struct {
   const char *path;
   WplWriter *writer;
   const WplProgress *progress;
-  WplRange seen; /* of the events so far; start > end while there are none */
+  WplRange seen;          /* of the events so far; start > end while there are none */
+  gboolean knows_startup; /* the file marks start-up itself, so none is guessed */
 
   /* Private */
+  int64_t first_gpu_work;
   WplMemo *rows, *annotations;
   WplCoderNvtx *coder;
   GPtrArray *descriptions;
@@ -55,6 +57,8 @@ void wpl_importer_name_stream(WplImporter *importer, uint32_t device, int64_t nu
 WplId wpl_importer_site(WplImporter *importer, const char *path, WplSite site);
 /* Demangles the name. */
 WplId wpl_importer_kernel_label(WplImporter *importer, WplLabel label, const WplLaunch *launch);
+/* The same label with further WplLabelFlags. */
+WplId wpl_importer_flagged(WplImporter *importer, WplId label, uint32_t flags);
 
 void wpl_importer_add(WplImporter *importer, const WplRecord *record);
 

@@ -92,16 +92,20 @@ static gboolean split_frame(char *frame, WplSite *site) {
   return TRUE;
 }
 
-/* The frames are separated by semicolons, innermost first. */
+/* The frames are separated by semicolons, innermost first. The site is the innermost outside installed
+ * packages, since that is the line which the user can change. */
 static WplId site_of_stack(WplImporter *importer, const char *stack) {
   g_auto(GStrv) frames = g_strsplit(stack, ";", MAX_STACK_FRAMES + 1);
-  WplId caller = 0;
+  WplId caller = 0, own = 0;
   for (guint i = MIN(g_strv_length(frames), MAX_STACK_FRAMES); i-- > 0;) {
     WplSite site = {.caller = caller};
-    if (split_frame(frames[i], &site))
-      caller = wpl_importer_site(importer, frames[i], site);
+    if (!split_frame(frames[i], &site))
+      continue;
+    caller = wpl_importer_site(importer, frames[i], site);
+    if (strstr(frames[i], "-packages/") == NULL)
+      own = caller;
   }
-  return caller;
+  return own != 0 ? own : caller;
 }
 
 static uint32_t count_in(const WplFields *fields, WplField field) {

@@ -319,9 +319,7 @@ static void close_unfinished(Reader *reader) {
     WplRecord record = begun_at(reader, i)->record;
     if (record.label == 0)
       continue;
-    WplLabel label = *(const WplLabel *)wpl_writer_get(importer->writer, WPL_TABLE_LABELS, record.label);
-    label.flags |= WPL_LABEL_UNFINISHED;
-    record.label = wpl_writer_add(importer->writer, WPL_TABLE_LABELS, &label);
+    record.label = wpl_importer_flagged(importer, record.label, WPL_LABEL_UNFINISHED);
     record.end = last;
     add_record(reader, &record);
   }
@@ -342,6 +340,7 @@ static void on_file(const WplFields *fields, gpointer user_data) {
                              "%s entries have no readable time and were left out.", reader->n_untimed),
                     wpl_format_count(reader->n_untimed).text);
 
+  reader->importer->knows_startup = wpl_fields_have(fields, WPL_FIELD_CUT_SHORT); /* it is our own export */
   WplInfo *info = wpl_writer_info(writer);
   info->producer = wpl_fields_have(fields, WPL_FIELD_SCHEMA_VERSION) ? "PyTorch profiler" : "Chrome trace";
   info->entry = wpl_writer_text(writer, wpl_fields_text(fields, WPL_FIELD_ENTRY));

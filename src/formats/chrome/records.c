@@ -118,7 +118,7 @@ static int on_text(void *data, const char *text, size_t length) {
   if (in_list && wpl_fields_have(&parser->fields, field))
     g_string_append_c(kept, ',');
   else
-    kept->len = 0;
+    g_string_truncate(kept, 0);
   if (kept->len + length > WPL_MAX_TEXT_BYTES)
     return refuse_long_text(parser, WPL_MAX_TEXT_BYTES);
   g_string_append_len(kept, text, length);

@@ -149,11 +149,12 @@ static void put_section(const WplReport *report, const WplSection *section, gboo
     put_name(report, row, stream);
     fputs("<td class=\"share\">", stream);
     put_bar(stream, row->kind, share);
-    wpl_html(stream, "%s</td><td>%s</td><td>%s</td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
-             wpl_format_percent(share).text, wpl_format_time(row->total).text,
-             wpl_format_count(row->calls).text, wpl_format_time(wpl_total_mean(row)).text,
-             row->folded ? "–" : wpl_format_time(row->shortest).text,
-             row->folded ? "–" : wpl_format_time(row->longest).text);
+    gboolean is_timed = row->timed_calls > 0;
+    wpl_html(stream, "%s</td><td>%s%s</td><td>%s</td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
+             wpl_format_percent(share).text, row->folded ? "≥ " : "", wpl_format_time(row->total).text,
+             wpl_format_count(row->calls).text, is_timed ? wpl_format_time(wpl_total_mean(row)).text : "–",
+             is_timed ? wpl_format_time(row->shortest).text : "–",
+             is_timed ? wpl_format_time(row->longest).text : "–");
   }
   fputs("</table></div>", stream);
   if (section->rows->len > MOST_ROWS) {

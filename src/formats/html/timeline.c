@@ -81,14 +81,23 @@ static void put_event(Picture *picture, const WplSpan *span, const WplLabel *lab
            text);
 }
 
-/* `columns` holds each pixel's kind, plus 1. */
-static void put_short_events(Picture *picture, const uint8_t *columns, WplKinds kinds) {
+/* A pixel of short events: their kind, and how much of their bucket they cover. */
+typedef struct {
+  WplKind kind;
+  double coverage;
+} Pixel;
+
+static gboolean has_shade(const Pixel *pixel, WplKind kind, gboolean is_sparse) {
+  return pixel->coverage > 0 && pixel->kind == kind && (pixel->coverage < 0.5) == is_sparse;
+}
+
+static void put_short_events(Picture *picture, const Pixel *pixels, WplKinds kinds, gboolean is_sparse) {
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++) {
     if (!wpl_kind_is(kind, kinds))
       continue;
-    wpl_html(picture->stream, "<path class=\"k-%s\" d=\"", wpl_kind_key(kind));
+    wpl_html(picture->stream, "<path class=\"k-%s%s\" d=\"", wpl_kind_key(kind), is_sparse ? " sparse" : "");
     for (int x = 0, start; x < PLOT; x++) {
-      for (start = x; x < PLOT && columns[x] == kind + 1;)
+      for (start = x; x < PLOT && has_shade(&pixels[x], kind, is_sparse);)
         x++;
       if (x > start)
         fprintf(picture->stream, "M%d %dh%dv%dh-%dz", LEFT + start, picture->y, x - start, BAR_HEIGHT,
@@ -100,7 +109,7 @@ static void put_short_events(Picture *picture, const uint8_t *columns, WplKinds 
 
 static void put_lane(Picture *picture, WplId lane) {
   const WplSpan *spans = (const WplSpan *)picture->spans->data;
-  uint8_t columns[PLOT] = {0};
+  Pixel pixels[PLOT] = {0};
   WplKinds short_kinds = 0;
   for (const WplSpan *span = spans; span < spans + picture->spans->len; span++) {
     const WplLabel *label = wpl_session_label(picture->session, span->label);
@@ -108,12 +117,16 @@ static void put_lane(Picture *picture, WplId lane) {
     picture->kinds |= WPL_KINDS(label->kind);
     if (end - first >= LEAST_OWN_WIDTH) {
       put_event(picture, span, label);
-    } else {
-      memset(columns + first, (int)label->kind + 1, MAX(1, end - first));
-      short_kinds |= WPL_KINDS(label->kind);
+      continue;
     }
+    double coverage = span->shared ? MAX(1, span->coverage) / 255.0 : 1;
+    for (int x = first; x < MAX(end, first + 1); x++)
+      if (coverage > pixels[x].coverage)
+        pixels[x] = (Pixel){label->kind, coverage};
+    short_kinds |= WPL_KINDS(label->kind);
   }
-  put_short_events(picture, columns, short_kinds);
+  put_short_events(picture, pixels, short_kinds, TRUE);
+  put_short_events(picture, pixels, short_kinds, FALSE);
   fputc('\n', picture->stream);
   picture->lane_tops[lane] = picture->y;
   picture->y += PITCH;

@@ -172,7 +172,7 @@ static int next_event(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   const Source *source = cursor->source;
   cursor->event = wpl_cursor_next(cursor->cursor);
-  if (cursor->event != NULL && ++cursor->count % EVENTS_PER_STEP == 0)
+  if (cursor->event != NULL && cursor->count++ % EVENTS_PER_STEP == 0)
     wpl_walk_step(&source->focus, cursor->event->start, source->progress, NULL);
   gboolean is_cancelled =
       source->progress != NULL && g_cancellable_is_cancelled(source->progress->cancellable);

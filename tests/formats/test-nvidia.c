@@ -1,0 +1,220 @@
+#include "config.h"
+
+#include "base/error.h"
+#include "formats/nvidia/call-names.h"
+#include "session/database.h"
+#include "session/labels.h"
+#include "support/process.h"
+#include "support/scratch.h"
+#include "traces.h"
+
+#include <glib/gstdio.h>
+
+#if WPL_HAVE_CUDA
+#include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
+#endif
+
+#define ENDLESS                                                                                              \
+  "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i AS start, i AS end FROM n"
+
+static void test_nsys_events(void) {
+  g_autoptr(WplSession) session = wpl_must_open(wpl_make_database("nsys.sql", NULL));
+  wpl_assert_rows(
+      session,
+      "SELECT e.kind, e.name, start_ns, duration_ns, pid, device_index, launched_ns, bytes, domain, flags"
+      " FROM events e JOIN labels ON id = label",
+      "call_allocation,cudaMalloc,0,30000000,100,,,8192,,64\n"
+      "range,registered,39999000,2000,100,,,,library,0\n"
+      "range,\"aten::mm, sizes = [2]\",39999100,100,100,,,,,0\n"
+      "mark,here,39999300,0,100,,,,,0\n"
+      "range,open,40000000,8000,200,,,,,1\n"
+      "call_launch,cudaLaunchKernel,40000000,1000,100,,,,,0\n"
+      "function,smooth,40000100,200,200,,,,,0\n"
+      "call_launch,cudaLaunchKernel,40000500,1000,200,,,,,0\n"
+      "kernel,scale(float*),40002000,1000,100,0,40000000,,,0\n"
+      "kernel,scale(float*),40002500,2000,200,1,40000500,,,4\n"
+      "copy,Memcpy HtoD,40004000,1000,100,0,,4096,,0\n"
+      "call_launch,cudaGraphLaunch,40005000,500,200,,,,,0\n"
+      "graph,Graph 4,40006000,2000,200,1,40005000,,,0\n"
+      "profiler,Buffer flush,40007000,1000,100,,,,,0");
+}
+
+static void test_nsys_tables(void) {
+  const char *path = wpl_make_database("nsys.sql", NULL);
+  g_autoptr(WplSession) session = wpl_must_open(path);
+  wpl_assert_rows(session, "SELECT pid, name FROM processes", "100,first\n200,second");
+  wpl_assert_rows(session, "SELECT tid, name FROM threads", "100,main\n201,worker\n0,CUPTI");
+  wpl_assert_rows(session, "SELECT name, max_threads_per_multiprocessor FROM devices",
+                  "GPU A,2048\nGPU B,1536");
+  wpl_assert_rows(session, "SELECT from_memory, to_memory FROM labels WHERE kind = 'copy'",
+                  "Pageable,Device");
+  wpl_assert_rows(session, "SELECT grid_x, dynamic_shared_bytes FROM launches", "8,256\n9,0");
+  wpl_assert_rows(session, "SELECT value FROM counter_values", "8192\n4096");
+  wpl_assert_rows(session, "SELECT epoch_ns, dropped FROM info", "1700000000000001000,1");
+
+  const char *output = wpl_scratch_path("out.warpline");
+  g_assert_true(wpl_import((const char *[]){path, NULL}, NULL, output, NULL, NULL));
+  g_autofree char *bytes = NULL;
+  gsize length;
+  g_assert_true(g_file_get_contents(output, &bytes, &length, NULL));
+  g_assert_nonnull(memmem(bytes, length, "registered", strlen("registered")));
+  g_assert_null(memmem(bytes, length, "SECRET", strlen("SECRET")));
+}
+
+static void test_nvprof(void) {
+  g_autoptr(WplSession) session = wpl_must_open(wpl_make_database("nvprof.sql", NULL));
+  wpl_assert_rows(session,
+                  "SELECT e.kind, e.name, start_ns, end_ns, tid, launched_ns, flags FROM events e"
+                  " JOIN labels ON id = label",
+                  "range,step,0,650,4294967294,,0\n"
+                  "call_launch,cudaLaunchKernel,100,200,4294967294,,0\n"
+                  "startup,Driver Compiler,110,120,4294967294,,0\n"
+                  "kernel,\"scale(float*, int)\",250,350,,100,0\n"
+                  "call_copy,cudaMemcpyAsync,300,400,4294967294,,8\n"
+                  "copy,Memcpy DtoH,410,420,,300,8\n"
+                  "call_other,cudaCall9999,450,460,4294967294,,0\n"
+                  "call_launch,cuLaunchKernel,500,600,4294967294,,32\n"
+                  "mark,note,660,660,4294967294,,0\n"
+                  "range,step,680,900,4294967294,,1\n"
+                  "kernel,\"scale(float*, int)\",700,900,,500,0");
+  wpl_assert_rows(session, "SELECT pid, name FROM processes", "258,demo");
+  wpl_assert_rows(session, "SELECT name, process FROM streams", "upload,1");
+  wpl_assert_rows(session, "SELECT name, memory_bytes_per_s FROM devices", "Old GPU,900000000");
+  wpl_assert_rows(session, "SELECT from_memory, to_memory, domain FROM labels WHERE kind = 'copy'",
+                  "Device,Pageable,");
+  wpl_assert_rows(session, "SELECT value FROM counter_values", "100\n150\n100");
+  wpl_assert_rows(session, "SELECT epoch_ns / 1000 FROM info", "1600000000000000");
+}
+
+static void test_call_names_match_cupti(void) {
+#if WPL_HAVE_CUDA
+#define RUNTIME(name)                                                                                        \
+  { FALSE, CUPTI_RUNTIME_TRACE_CBID_##name, #name }
+#define DRIVER(name)                                                                                         \
+  { TRUE, CUPTI_DRIVER_TRACE_CBID_##name, #name }
+  static const struct {
+    gboolean is_driver;
+    int id;
+    const char *name;
+  } calls[] = {
+      RUNTIME(cudaDriverGetVersion_v3020),
+      RUNTIME(cudaMalloc_v3020),
+      RUNTIME(cudaLaunchKernel_ptsz_v7000),
+      RUNTIME(cudaLaunchKernelExC_v11060),
+      DRIVER(cuInit),
+      DRIVER(cuMemcpyHtoD_v2),
+      DRIVER(cuLaunchKernelEx),
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
+    g_autofree char *name = wpl_call_name_of_id(calls[i].is_driver, calls[i].id);
+    g_assert_cmpstr(name, ==, wpl_label_of_call(calls[i].name).name);
+  }
+#else
+  g_test_skip("There are no CUPTI headers to compare with.");
+#endif
+}
+
+static void test_any_table_may_be_missing(void) {
+  for (const char *const *fixture = (const char *[]){"nsys.sql", "nvprof.sql", NULL}; *fixture != NULL;
+       fixture++) {
+    g_autofree char *sql = wpl_fixture(*fixture);
+    g_auto(GStrv) tables = g_strsplit(sql, "CREATE TABLE ", -1);
+    for (char **table = tables + 2; *table != NULL; table++) { /* the strings tell the format */
+      g_autofree char *drop = g_strdup_printf("DROP TABLE %.*s", (int)strcspn(*table, " "), *table);
+      g_autoptr(WplSession) session = wpl_must_open(wpl_make_database(*fixture, drop));
+      g_assert_cmpint(wpl_session_info(session)->n_events, >=, 7);
+    }
+  }
+}
+
+static void test_nothing_in_a_file_runs(void) {
+  g_autoptr(WplSession) session = wpl_must_open(wpl_make_database(
+      "nsys.sql",
+      "CREATE VIEW CUPTI_ACTIVITY_KIND_MEMSET AS " ENDLESS ";"
+      "CREATE VIRTUAL TABLE CUPTI_ACTIVITY_KIND_MEMCPY2 USING rtree(id, start, end);"
+      "INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY2 VALUES (1, 5, 6);"
+      "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD localMemoryPerThread AS (length(zeroblob(99)));"));
+  wpl_assert_rows(session, "SELECT count(*) FROM events WHERE kind IN ('memset', 'copy')", "1");
+  wpl_assert_rows(session, "SELECT max(local_bytes) FROM launches", "0");
+}
+
+static void test_pages_that_repeat(void) {
+  enum {
+    PAGE = 512,
+    INNER_TABLE_PAGE = 5,
+    CELL_POINTERS = 12
+  };
+  const char *path = wpl_make_database(
+      NULL, "CREATE TABLE StringIds (id, value); INSERT INTO StringIds SELECT start, 'x' FROM (" ENDLESS
+            " LIMIT 20000)");
+  g_autofree uint8_t *bytes = NULL;
+  gsize length;
+  g_assert_true(g_file_get_contents(path, (char **)&bytes, &length, NULL));
+  /* From the table's root on, each page leads 41 times to the next, and the last to one leaf: 41^10 visits.
+   */
+  for (uint32_t number = 2; number < 12; number++) {
+    uint8_t *page = memset(bytes + (size_t)(number - 1) * PAGE, 0, PAGE);
+    uint8_t cell[] = {0, 0, 0, number == 11 ? 20 : number + 1, 1};
+    memcpy(page, (uint8_t[]){INNER_TABLE_PAGE, 0, 0, 0, 40, 1, 0, 0}, 8);
+    memcpy(page + 8, cell, 4);
+    memcpy(page + 256, cell, sizeof cell);
+    for (int i = 0; i < 40; i++)
+      page[CELL_POINTERS + 2 * i] = 1;
+  }
+  wpl_assert_refused(wpl_scratch_file("endless.sqlite", bytes, (gssize)length), WPL_ERROR_DAMAGED,
+                     "repeats itself");
+}
+
+static void test_bad_databases(void) {
+  wpl_assert_refused(wpl_make_database(NULL, "CREATE TABLE songs (title)"), WPL_ERROR_UNKNOWN_FORMAT,
+                     "SQLite");
+  wpl_assert_refused(wpl_make_database("nsys.sql", "ALTER TABLE NVTX_EVENTS DROP start"), WPL_ERROR_DAMAGED,
+                     "NVTX_EVENTS has no column “start”");
+  const char *cut = wpl_make_database("nvprof.sql", NULL);
+  g_assert_cmpint(truncate(cut, 3000), ==, 0);
+  wpl_assert_refused(cut, WPL_ERROR_DAMAGED, "damaged");
+}
+
+static void test_input_is_left_alone(void) {
+  const char *path = wpl_make_database("nsys.sql", "PRAGMA journal_mode = WAL");
+  g_autoptr(WplSession) session = wpl_must_open(path);
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+  g_assert_nonnull(g_dir_read_name(listing));
+  g_assert_null(g_dir_read_name(listing));
+  g_assert_false(g_file_test(wpl_session_path(session), G_FILE_TEST_EXISTS));
+}
+
+static void test_nsys_report(void) {
+  const char *report = wpl_scratch_file("my report.nsys-rep", "NVIDIA Tegra Profiler Report 2025", -1);
+  const char *nsys = wpl_scratch_path("nsys");
+  g_autofree char *folder = g_path_get_dirname(nsys), *old_path = g_strdup(g_getenv("PATH"));
+  g_setenv("PATH", folder, TRUE);
+  wpl_assert_refused(report, WPL_ERROR_NOT_FOUND, "nsys export --type sqlite '");
+
+  g_assert_true(g_file_set_contents_full(nsys, "#!/bin/sh\necho too old >&2; exit 1", -1, 0, 0700, NULL));
+  wpl_assert_refused(report, WPL_ERROR_FAILED, "too old");
+
+  g_autofree char *script =
+      g_strdup_printf("#!/bin/sh\n[ -s \"$6\" ] && /bin/cp '%s' \"$5\"", wpl_make_database("nsys.sql", NULL));
+  g_assert_true(g_file_set_contents_full(nsys, script, -1, 0, 0700, NULL));
+  g_autoptr(WplSession) session = wpl_must_open(report);
+  wpl_assert_rows(session, "SELECT title, n_events FROM info", "my report.nsys-rep,14");
+  g_setenv("PATH", old_path, TRUE);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/nsys/events", test_nsys_events);
+  g_test_add_func("/nsys/tables", test_nsys_tables);
+  g_test_add_func("/nsys/report", test_nsys_report);
+  g_test_add_func("/nvprof/events", test_nvprof);
+  g_test_add_func("/nvprof/call-names-match-cupti", test_call_names_match_cupti);
+  g_test_add_func("/databases/any-table-may-be-missing", test_any_table_may_be_missing);
+  g_test_add_func("/databases/nothing-in-a-file-runs", test_nothing_in_a_file_runs);
+  g_test_add_func("/databases/pages-that-repeat", test_pages_that_repeat);
+  g_test_add_func("/databases/bad", test_bad_databases);
+  g_test_add_func("/databases/input-is-left-alone", test_input_is_left_alone);
+  return g_test_run();
+}
