@@ -177,6 +177,7 @@ static void test_statistics(WplProgram *program) {
       check_inside(program, step, statistics);
       continue;
     }
+    g_assert(step->parent != NULL);
     g_assert_cmpint(statistics->launch_delay, ==, step->start - step->parent->start);
     g_assert_true(wpl_event_is_same(&statistics->call, &step->parent->event));
     g_assert_true(wpl_event_is_same(&statistics->caller, &step->parent->parent->event));
