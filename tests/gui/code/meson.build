@@ -1,0 +1,6 @@
+test(
+  'code-pane',
+  executable('test-code-pane', 'test-code-pane.c', dependencies: gui_harness_dep),
+  suite: 'gui',
+  kwargs: test_defaults,
+)
