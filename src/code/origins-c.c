@@ -26,6 +26,7 @@ typedef struct {
   gboolean in_comment;
   gboolean comment_is_read; /* the rest of this comment only quotes */
   gboolean opens_namespace;
+  GString *literal;     /* the string literals just before, joined */
   Kernel kernel;        /* the one being read; `line` is 0 outside */
   GArray *kernels;      /* Kernel */
   GHashTable *launches; /* a kernel's name → the first tagged line that launches it */
@@ -113,15 +114,15 @@ static void read_comment(Reader *reader, const char *start, const char *end) {
     reader->tag = tag;
 }
 
-/* MEX builds name each .m file in full, for their error messages. */
+/* MEX builds name each .m file in full, for their error messages. A long path is split into several literals.
+ */
 static const char *read_literal(Reader *reader, const char *opening) {
   const char *at = opening + 1;
   while (*at != '\0' && *at != *opening)
     at += *at == '\\' && at[1] != '\0' ? 2 : 1;
-  if (at - opening > 3 && opening[1] == '/' && strncmp(at - 2, ".m\"", 3) == 0) {
-    char *path = g_strndup(opening + 1, at - opening - 1);
-    g_hash_table_insert(reader->origins->full_paths, g_path_get_basename(path), path);
-  }
+  GString *text = g_string_append_len(reader->literal, opening + 1, at - opening - 1);
+  if (text->str[0] == '/' && text->len < PATH_MAX && g_str_has_suffix(text->str, ".m"))
+    g_hash_table_insert(reader->origins->full_paths, g_path_get_basename(text->str), g_strdup(text->str));
   return *at != '\0' ? at + 1 : at;
 }
 
@@ -177,6 +178,8 @@ static const char *read_code(Reader *reader, const char *at) {
   char first = *at;
   if (reader->last_code == 0)
     reader->code_origin = reader->tag;
+  if (first != '"')
+    g_string_truncate(reader->literal, 0);
   const char *next = at + 1;
   if (is_word(first)) {
     next = read_word(reader, at);
@@ -234,7 +237,9 @@ void wpl_origins_read_c(WplOrigins *origins, const WplLines *lines) {
   g_autoptr(GArray) blocks = g_array_new(FALSE, FALSE, sizeof(Block));
   g_autoptr(GArray) kernels = g_array_new(FALSE, FALSE, sizeof(Kernel));
   g_autoptr(GHashTable) launches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Reader reader = {origins, lines, .blocks = blocks, .kernels = kernels, .launches = launches};
+  g_autoptr(GString) literal = g_string_new(NULL);
+  Reader reader = {
+      origins, lines, .blocks = blocks, .literal = literal, .kernels = kernels, .launches = launches};
   gboolean below_tag = FALSE; /* comments that follow a tag are its text */
   for (reader.line = 1; reader.line <= origins->n_lines; reader.line++) {
     const char *text = wpl_lines_get_trimmed(lines, reader.line);

@@ -63,7 +63,8 @@ static char *put(Scene *scene, const char *name, const char *text) {
 
 static WplId add_site(WplSketch *sketch, const char *file, uint32_t line, uint32_t last_line, WplId caller) {
   WplId source = wpl_writer_add(sketch->writer, WPL_TABLE_SOURCES, &(WplSource){.path = file});
-  return wpl_writer_add(sketch->writer, WPL_TABLE_SITES, &(WplSite){"model", .source = source, line, last_line, caller});
+  return wpl_writer_add(sketch->writer, WPL_TABLE_SITES,
+                        &(WplSite){"model", .source = source, line, last_line, caller});
 }
 
 static WplSketch begin(Scene *scene) {
@@ -87,18 +88,28 @@ static void record_model(Scene *scene, gboolean store_text, gboolean with_sample
   g_free(put(scene, "model.m", source_text));
   g_free(put(scene, "helper.m", "tidy();\n"));
   g_free(put(scene, "model.cu", generated_text));
-  wpl_sketch_add(&sketch, (WplLabel){"model", .kind = WPL_KIND_FUNCTION, .site = add_site(&sketch, "model.cu", 5, 15, 0)}, 0, 1000 * US, 0);
+  wpl_sketch_add(
+      &sketch,
+      (WplLabel){"model", .kind = WPL_KIND_FUNCTION, .site = add_site(&sketch, "model.cu", 5, 15, 0)}, 0,
+      1000 * US, 0);
   for (int64_t start = 10 * US; start < 200 * US; start += 100 * US) {
     wpl_sketch_call(&sketch, "cudaLaunchKernel", start, start + 5 * US);
-    wpl_sketch_add(&sketch, (WplLabel){"scale", .kind = WPL_KIND_KERNEL}, start + 10 * US, start + 60 * US, 0);
+    wpl_sketch_add(&sketch, (WplLabel){"scale", .kind = WPL_KIND_KERNEL}, start + 10 * US, start + 60 * US,
+                   0);
   }
-  wpl_sketch_add(&sketch, (WplLabel){"model_loop_0", .kind = WPL_KIND_LOOP, .site = add_site(&sketch, "model.cu", 9, 12, 0)}, 300 * US, 900 * US, 9);
+  wpl_sketch_add(
+      &sketch,
+      (WplLabel){"model_loop_0", .kind = WPL_KIND_LOOP, .site = add_site(&sketch, "model.cu", 9, 12, 0)},
+      300 * US, 900 * US, 9);
   wpl_sketch_call(&sketch, "cudaFree", 910 * US, 920 * US);
-  wpl_writer_add_call_site(sketch.writer, sketch.thread, 910 * US, add_site(&sketch, "model.cu", 14, 14, add_site(&sketch, "model.cu", 5, 5, 0)));
+  wpl_writer_add_call_site(sketch.writer, sketch.thread, 910 * US,
+                           add_site(&sketch, "model.cu", 14, 14, add_site(&sketch, "model.cu", 5, 5, 0)));
   wpl_sketch_call(&sketch, "cudaMalloc", 1100 * US, 1110 * US);
   if (with_samples) {
-    wpl_writer_add(sketch.writer, WPL_TABLE_LINE_SAMPLES, &(WplLineSample){"scale", "long_scoreboard", 90, add_site(&sketch, "model.cu", 3, 3, 0)});
-    wpl_writer_add(sketch.writer, WPL_TABLE_LINE_SAMPLES, &(WplLineSample){"scale", "selected", 10, add_site(&sketch, "model.cu", 4, 4, 0)});
+    wpl_writer_add(sketch.writer, WPL_TABLE_LINE_SAMPLES,
+                   &(WplLineSample){"scale", "long_scoreboard", 90, add_site(&sketch, "model.cu", 3, 3, 0)});
+    wpl_writer_add(sketch.writer, WPL_TABLE_LINE_SAMPLES,
+                   &(WplLineSample){"scale", "selected", 10, add_site(&sketch, "model.cu", 4, 4, 0)});
   }
   record(scene, &sketch, store_text);
 }
@@ -163,7 +174,8 @@ static void assert_lit(Scene *scene, WplSide side, const char *expected) {
   const GArray *runs = wpl_code_sheet_get_lit(sheet_of(scene), side);
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; runs != NULL && i < runs->len; i++)
-    g_string_append_printf(text, "%u-%u ", g_array_index(runs, WplLineRun, i).first, g_array_index(runs, WplLineRun, i).last);
+    g_string_append_printf(text, "%u-%u ", g_array_index(runs, WplLineRun, i).first,
+                           g_array_index(runs, WplLineRun, i).last);
   g_assert_cmpstr(g_strchomp(text->str), ==, expected);
 }
 
@@ -180,7 +192,9 @@ static void test_opens_on_the_costliest_loop(void) {
   g_assert_cmpuint(document_of(&scene, WPL_SIDE_ORIGIN)->marked.first, ==, 3);
   g_assert_cmpuint(document_of(&scene, WPL_SIDE_ORIGIN)->marked.last, ==, 5);
   g_assert_cmpuint(document_of(&scene, WPL_SIDE_CODE)->marked.first, ==, 9);
-  g_assert_cmpint(gtk_text_buffer_get_line_count(gtk_text_view_get_buffer(GTK_TEXT_VIEW(view_of(&scene, WPL_SIDE_CODE)))), ==, 15);
+  g_assert_cmpint(
+      gtk_text_buffer_get_line_count(gtk_text_view_get_buffer(GTK_TEXT_VIEW(view_of(&scene, WPL_SIDE_CODE)))),
+      ==, 15);
   assert_time(&scene, WPL_SIDE_CODE, 9, "600 µs");
   assert_time(&scene, WPL_SIDE_ORIGIN, 3, "600 µs");
   assert_time(&scene, WPL_SIDE_CODE, 10, NULL);
@@ -271,7 +285,8 @@ static void test_line_profile(void) {
   show(&scene);
   assert_time(&scene, WPL_SIDE_CODE, 3, "memory · 90 %");
   assert_time(&scene, WPL_SIDE_ORIGIN, 2, "memory · 100 %");
-  g_autofree char *explained = wpl_time_gutter_explain(wpl_code_view_get_times(view_of(&scene, WPL_SIDE_CODE)), 3);
+  g_autofree char *explained =
+      wpl_time_gutter_explain(wpl_code_view_get_times(view_of(&scene, WPL_SIDE_CODE)), 3);
   wpl_assert_contains(explained, "90.0 µs on the GPU");
   wpl_assert_contains(explained, "long_scoreboard");
 }
@@ -309,7 +324,8 @@ static void test_locating_a_missing_file(void) {
 static void test_editor(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, FALSE);
-  g_autofree char *editor = put(&scene, "gedit", "#!/bin/sh\necho \"$@\" > \"$0.part\" && mv \"$0.part\" \"$0.log\"\n");
+  g_autofree char *editor =
+      put(&scene, "gedit", "#!/bin/sh\necho \"$@\" > \"$0.part\" && mv \"$0.part\" \"$0.log\"\n");
   g_autofree char *log = g_strconcat(editor, ".log", NULL);
   g_chmod(editor, 0700);
   show(&scene);
@@ -336,7 +352,10 @@ static void test_long_file(void) {
   }
   g_free(put(&scene, "long.cu", generated->str));
   g_free(put(&scene, "long.m", source->str));
-  wpl_sketch_add(&sketch, (WplLabel){"late", .kind = WPL_KIND_LOOP, .site = add_site(&sketch, "long.cu", 99001, 99003, 0)}, 0, US, 0);
+  wpl_sketch_add(
+      &sketch,
+      (WplLabel){"late", .kind = WPL_KIND_LOOP, .site = add_site(&sketch, "long.cu", 99001, 99003, 0)}, 0, US,
+      0);
   record(&scene, &sketch, TRUE);
   show(&scene);
   wpl_gui_wait_until(wpl_code_view_get_visible_lines(view_of(&scene, WPL_SIDE_CODE)).last > 99003 &&

@@ -1,0 +1,34 @@
+code_test_deps = [code_dep, support_dep]
+foreach name : ['names', 'origins', 'links', 'source-command', 'stacks']
+  test(
+    'code-' + name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: code_test_deps),
+    suite: 'code',
+    kwargs: test_defaults,
+  )
+endforeach
+
+compiled_kernels = []
+if have_nvcc
+  foreach output, flags : {
+    'sm90.cubin': ['-cubin', '-arch=sm_90', '-lineinfo'],
+    'sm75.cubin': ['-cubin', '-arch=sm_75', '-lineinfo'],
+    'debug.cubin': ['-cubin', '-arch=sm_90', '-G'],
+    'bare.cubin': ['-cubin', '-arch=sm_90'],
+    'default.o': ['-c', '-arch=sm_90', '-lineinfo'],
+    'bare.o': ['-c', '-arch=sm_90', '-Xfatbin=-compress=false'],
+  }
+    compiled_kernels += custom_target(
+      input: 'inputs/kernels.cu',
+      output: output,
+      command: [nvcc, flags, '-o', '@OUTPUT@', '@INPUT@'],
+      depend_files: 'inputs/twice.cuh',
+    )
+  endforeach
+endif
+test(
+  'code-cubins',
+  executable('test-cubins', 'test-cubins.c', dependencies: code_test_deps),
+  suite: 'code',
+  kwargs: test_defaults + {'depends': compiled_kernels},
+)

@@ -1,0 +1,141 @@
+/* Reads what nvcc made of inputs/kernels.cu. */
+#include "code/links.h"
+#include "code/origins.h"
+#include "support/process.h"
+#include "support/sketch.h"
+
+#define SCALE "_Z5scaleIfLi3EEvPT_i"
+
+static const char *compiled(const char *name) {
+  const char *path = g_test_get_filename(G_TEST_BUILT, "code", name, NULL);
+  if (g_file_test(path, G_FILE_TEST_EXISTS))
+    return path;
+  g_test_skip("There was no nvcc to compile the kernels with.");
+  return NULL;
+}
+
+static WplCubin *open_cubin(const char *name) {
+  const char *path = compiled(name);
+  g_autoptr(GBytes) image = path != NULL ? wpl_source_read(path, NULL) : NULL;
+  return image != NULL ? wpl_cubin_new(image, NULL) : NULL;
+}
+
+static void assert_lines(WplCubin *cubin, const char *symbol, const char *file, uint32_t line,
+                         uint32_t last_line) {
+  WplCodeLines lines;
+  g_assert_true(wpl_cubin_function_lines(cubin, symbol, &lines));
+  g_assert_true(g_str_has_suffix(lines.path, file));
+  g_assert_cmpuint(lines.line, ==, line);
+  g_assert_cmpuint(lines.last_line, ==, last_line);
+}
+
+static void test_function_lines(gconstpointer name) {
+  g_autoptr(WplCubin) cubin = open_cubin(name);
+  if (cubin == NULL)
+    return;
+  g_assert_true(g_strv_contains(wpl_cubin_functions(cubin), SCALE));
+  assert_lines(cubin, SCALE, "/kernels.cu", 9, 15);
+  assert_lines(cubin, "plain", "/kernels.cu", 19, 22);
+  assert_lines(cubin, "directed", "spec.dsl", 40, 42);
+}
+
+static void test_instruction_lines(void) {
+  g_autoptr(WplCubin) cubin = open_cubin("sm90.cubin");
+  if (cubin == NULL)
+    return;
+  WplCodeLines lines;
+  uint64_t seen = 0;
+  for (uint64_t offset = 0; wpl_cubin_line_at(cubin, "plain", offset, &lines); offset += 16) {
+    g_assert_true(g_str_has_suffix(lines.path, "/kernels.cu"));
+    seen |= UINT64_C(1) << lines.line;
+  }
+  /* The kernel, with atomicAdd on its own line 21, and the bodies of helper and late. */
+  uint64_t expected = 1 << 19 | 1 << 20 | 1 << 21 | 1 << 22 | 1 << 5 | 1 << 25;
+  g_assert_cmphex(seen & ~(UINT64_C(1) << 4 | 1 << 6), ==, expected);
+  g_assert_false(wpl_cubin_line_at(cubin, "absent", 0, &lines));
+}
+
+static void test_without_lines(void) {
+  g_autoptr(WplCubin) cubin = open_cubin("bare.cubin");
+  if (cubin == NULL)
+    return;
+  WplCodeLines lines;
+  g_assert_false(wpl_cubin_function_lines(cubin, "plain", &lines));
+  g_assert_null(wpl_cubin_ptx(cubin));
+}
+
+static void test_damage(void) {
+  const char *path = compiled("sm90.cubin");
+  if (path == NULL)
+    return;
+  g_autoptr(GBytes) whole = wpl_source_read(path, NULL);
+  g_autoptr(GRand) random = g_rand_new_with_seed(3);
+  int opened = 0;
+  for (int round = 0; round < 1000; round++) {
+    gsize size = round % 10 == 0 ? round * g_bytes_get_size(whole) / 1000 : g_bytes_get_size(whole);
+    char *bytes = g_memdup2(g_bytes_get_data(whole, NULL), size);
+    for (int i = 0; i < 20 && size > 0; i++)
+      bytes[g_rand_int_range(random, 0, (int)size)] = (char)g_rand_int(random);
+    g_autoptr(GBytes) image = g_bytes_new_take(bytes, size);
+    g_autoptr(WplCubin) cubin = wpl_cubin_new(image, NULL);
+    WplCodeLines lines;
+    if (cubin != NULL && wpl_cubin_function_lines(cubin, "plain", &lines))
+      opened++;
+    if (cubin != NULL)
+      g_free(wpl_cubin_ptx(cubin));
+  }
+  g_assert_cmpint(opened, >, 100);
+}
+
+static void test_linking(gconstpointer name) {
+  const char *path = compiled(name);
+  if (path == NULL)
+    return;
+  WplSketch sketch = wpl_sketch_new();
+  wpl_sketch_add(&sketch, (WplLabel){"void scale<float, 3>(float*, int)", .kind = WPL_KIND_KERNEL}, 1, 2, 0);
+  g_assert_true(wpl_writer_index(sketch.writer, NULL, NULL));
+  g_autoptr(WplKernelLinker) linker = wpl_kernel_linker_new(sketch.writer, TRUE);
+  g_autoptr(WplCubin) cubin = g_str_has_suffix(name, ".cubin") ? open_cubin(name) : NULL;
+  if (cubin != NULL)
+    wpl_kernel_linker_add_cubin(linker, cubin);
+  else
+    wpl_kernel_linker_add_program(linker, path);
+  g_autofree char *inputs = g_test_build_filename(G_TEST_DIST, "code", "inputs", NULL);
+  wpl_link_sources(sketch.writer, &(WplLinkOptions){inputs, .store_text = TRUE});
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+
+  const WplSite *site = wpl_session_site(session, wpl_session_label(session, 1)->site);
+  g_autoptr(GBytes) text = wpl_session_source_text(session, site->ptx);
+  g_autofree char *ptx = g_strndup(g_bytes_get_data(text, NULL), g_bytes_get_size(text));
+  wpl_assert_contains(ptx, ".entry " SCALE);
+  g_assert_null(strstr(ptx, "plain"));
+  g_assert_null(strstr(ptx, "\"/"));
+  if (g_str_has_prefix(name, "bare")) {
+    g_assert_cmpuint(site->source, ==, 0);
+    return;
+  }
+  g_assert_cmpstr(wpl_session_source(session, site->source)->path, ==, "kernels.cu");
+  g_assert_cmpuint(site->line, ==, 9);
+  g_assert_cmpuint(site->last_line, ==, 15);
+  g_assert_cmpuint(wpl_session_site(session, site->origin)->line, ==, 7);
+  g_autoptr(WplLines) lines = wpl_lines_new(text);
+  g_autoptr(WplOrigins) origins = wpl_origins_new(lines, "scale.ptx");
+  uint32_t store = 1;
+  while (store <= wpl_lines_count(lines) && strstr(wpl_lines_get(lines, store), "st.global") == NULL)
+    store++;
+  g_assert_cmpuint(wpl_origins_at(origins, store).line, ==, 14);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_data_func("/cubins/function-lines/sm90", "sm90.cubin", test_function_lines);
+  g_test_add_data_func("/cubins/function-lines/sm75", "sm75.cubin", test_function_lines);
+  g_test_add_data_func("/cubins/function-lines/debug", "debug.cubin", test_function_lines);
+  g_test_add_func("/cubins/instruction-lines", test_instruction_lines);
+  g_test_add_func("/cubins/without-lines", test_without_lines);
+  g_test_add_func("/cubins/damage", test_damage);
+  g_test_add_data_func("/cubins/linking/cubin", "sm90.cubin", test_linking);
+  g_test_add_data_func("/cubins/linking/packed-ptx", "default.o", test_linking);
+  g_test_add_data_func("/cubins/linking/ptx-without-lines", "bare.o", test_linking);
+  return g_test_run();
+}
