@@ -57,13 +57,14 @@ static gboolean equals(Slice text, const char *word) {
   return (size_t)(text.end - text.start) == strlen(word) && starts_with(text, word);
 }
 
-/* Just past the bracket that closes the one at `at`; NULL if none does. */
+/* Just past the bracket that closes the one at `at`; NULL if none does. Inside other brackets, < and > may be
+ * operators. */
 static const char *skip_group(const char *at, const char *end) {
-  for (int depth = 0; at < end; at++) {
-    if (strchr("<([{", *at) != NULL)
-      depth++;
-    else if (strchr(">)]}", *at) != NULL && !(*at == '>' && at[-1] == '-') && --depth == 0)
-      return at + 1;
+  for (int angles = 0, others = 0; at < end; at++) {
+    others += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+    angles += others == 0 ? (*at == '<') - (*at == '>') : 0;
+    if (angles <= 0 && others <= 0)
+      return angles == 0 && others == 0 ? at + 1 : NULL;
   }
   return NULL;
 }

@@ -52,6 +52,8 @@ static void test_shortening(void) {
        "const::{lambda(float)#1}>(at::TensorIteratorBase&)::{"
        "lambda(int)#1}>(int)",
        "elementwise_kernel<direct_copy_kernel_cuda, …>"},
+      {"std::enable_if<((8)>(0))&&a::b<int>::exists, void>::type a::norm<c10::Half, 8>(int)",
+       "norm<Half, 8>"},
       {"Filter::run(int) const", "run"},
       {"Filter::operator()(int) const", "Filter::operator()"},
       {"aten::add", "aten::add"},
