@@ -1,0 +1,56 @@
+#include "scopes.h"
+
+#include "session/cursor.h"
+
+const char *wpl_test_program(const char *name) {
+  return g_test_get_filename(G_TEST_DIST, "instrument", "programs", name, NULL);
+}
+
+gboolean wpl_test_needs(const char *program) {
+  g_autofree char *path = g_find_program_in_path(program);
+  if (path == NULL)
+    g_test_skip_printf("%s is not installed", program);
+  return path != NULL;
+}
+
+const char *wpl_must_run_in(const char *directory, const char *const *argv) {
+  g_auto(WplOutcome) outcome = wpl_run_in(directory, argv);
+  if (outcome.status != 0)
+    g_error("%s ended with %d: %s%s", argv[0], outcome.status, outcome.out, outcome.err);
+  return g_intern_string(outcome.err);
+}
+
+WplSession *wpl_record_program(const char *program) {
+  const char *path = wpl_scratch_path("recorded.warpline");
+  g_auto(WplOutcome) outcome = wpl_run("warpline", "record", "-o", path, "--", program);
+  g_autoptr(GError) error = NULL;
+  WplSession *session = wpl_session_open(path, &error);
+  if (session == NULL)
+    g_error("%s: %s", error->message, outcome.err);
+  return session;
+}
+
+WplScopeTotal wpl_scope_total(WplSession *session, const char *name) {
+  WplScopeTotal total = {.site = wpl_session_site(session, 0)};
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &(WplQuery){WPL_ALL_TIME}, NULL);
+  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;) {
+    const WplLabel *label = wpl_session_label(session, event->label);
+    if (!g_str_equal(label->name, name))
+      continue;
+    gboolean is_folded = (label->flags & WPL_LABEL_FOLDED) != 0, is_loop = label->kind == WPL_KIND_LOOP;
+    total.events += !is_folded;
+    total.calls += !is_folded ? 1 : is_loop ? 0 : event->value;
+    total.iterations += is_loop ? event->value : 0;
+    total.longest = MAX(total.longest, wpl_event_duration(event));
+    total.flags |= label->flags;
+    total.site = wpl_session_site(session, label->site);
+  }
+  return total;
+}
+
+const char *wpl_session_warnings_text(WplSession *session) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
+    g_string_append_printf(text, "%s\n", wpl_session_warning(session, id)->message);
+  return g_intern_string(text->str);
+}
