@@ -84,10 +84,11 @@ static void test_device_code_is_left_alone(void) {
   const char *folder = new_folder();
   if (!wpl_test_needs(WPL_NVCC))
     return;
+  const char *without_columns = "s/((loc|inlined_at).[0-9]+ [0-9]+) [0-9]+/\\1/g";
   g_assert_cmpstr(compare(folder,
                           WORDS(WPL_NVCC, "--extended-lambda", "-lineinfo", "-keep", "-MD", "-MF",
                                 "kernels.d", "-c", wpl_test_program("kernels.cu")),
-                          WORDS("sh", "-c", "cat kernels.ptx kernels.d")),
+                          WORDS("sed", "-E", without_columns, "kernels.ptx", "kernels.d")),
                   ==, "");
   g_assert_true(holds(folder, "kernels.ptx", ".entry"));
   g_assert_true(holds(folder, "kernels.o", "launch_loop_0"));
@@ -158,7 +159,7 @@ static void test_what_clang_cannot_parse(void) {
 static void test_compiles_unchanged_as_last_resort(void) {
   const char *folder = new_folder();
   put(folder, "a.c", LOOP);
-  put(folder, "picky", "#!/bin/sh\ngrep -q WARPLINE a.c && exit 3\nexec gcc \"$@\"\n");
+  put(folder, "picky", "#!/bin/sh\ngcc -E a.c | grep -q warpline_ && exit 3\nexec gcc \"$@\"\n");
   put(folder, "remote", "#!/bin/sh\nexec env -u LD_PRELOAD gcc \"$@\"\n");
   wpl_must_run_in(folder, WORDS("chmod", "+x", "picky", "remote"));
   for (const char *const *compiler = WORDS("./picky", "./remote"); *compiler != NULL; compiler++) {
