@@ -165,8 +165,9 @@ static void append_unqualified(GString *out, Slice text) {
 /* Whether a word inside template arguments says nothing about what the kernel does. */
 static gboolean is_plumbing(Slice word) {
   static const char *const parts[] = {
-      "policy",     "iterator",     "wrapper",       "offsetcalc", "gpu_kernel",  "agent",    "tuple",
-      "device_ptr", "unaryfunctor", "binaryfunctor", "withcast",   "withoutcast", "reduceop", "use_default"};
+      "policy",       "iterator",      "wrapper",  "offsetcalc",  "gpu_kernel", "metadata",
+      "algorithm",    "unnamed",       "params",   "agent",       "tuple",      "device_ptr",
+      "unaryfunctor", "binaryfunctor", "withcast", "withoutcast", "reduceop",   "use_default"};
   static const char *const words[] = {
       "array",   "lambda",  "operator", "const",         "unsigned", "signed",    "char",
       "short",   "int",     "long",     "float",         "double",   "bool",      "void",

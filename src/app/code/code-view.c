@@ -254,18 +254,6 @@ static void dispose(GObject *object) {
   G_OBJECT_CLASS(wpl_code_view_parent_class)->dispose(object);
 }
 
-static void wpl_code_view_class_init(WplCodeViewClass *class) {
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-  G_OBJECT_CLASS(class)->dispose = dispose;
-  widget_class->query_tooltip = query_tooltip;
-  static const char *const names[] = {"line-pointed", "line-activated", "line-opened"};
-  for (int i = 0; i < N_SIGNALS; i++)
-    signals[i] = g_signal_new(names[i], WPL_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                              G_TYPE_NONE, 1, G_TYPE_UINT);
-  gtk_widget_class_install_action(widget_class, "line.select", NULL, act_on_cursor);
-  gtk_widget_class_install_action(widget_class, "line.open", NULL, act_on_cursor);
-}
-
 static void add_input(WplCodeView *self) {
   GtkWidget *widget = GTK_WIDGET(self);
   GtkEventController *motion = gtk_event_controller_motion_new();
@@ -295,11 +283,12 @@ static void add_input(WplCodeView *self) {
   gtk_text_view_set_extra_menu(GTK_TEXT_VIEW(self), G_MENU_MODEL(menu));
 }
 
-static void wpl_code_view_init(WplCodeView *self) {
+static void constructed(GObject *object) {
+  G_OBJECT_CLASS(wpl_code_view_parent_class)->constructed(object);
+  WplCodeView *self = WPL_CODE_VIEW(object);
   g_object_set(self, "editable", FALSE, "monospace", TRUE, "accepts-tab", FALSE, "show-line-numbers", TRUE,
                "tab-width", 4, "left-margin", 6, "top-margin", 6, "bottom-margin", 6, "pixels-above-lines", 1,
                "pixels-below-lines", 1, "has-tooltip", TRUE, NULL);
-  self->pointer_x = -1;
   new_buffer(self, NULL);
   self->times = g_object_new(WPL_TYPE_TIME_GUTTER, NULL);
   gtk_source_gutter_insert(gtk_source_view_get_gutter(GTK_SOURCE_VIEW(self), GTK_TEXT_WINDOW_RIGHT),
@@ -308,4 +297,21 @@ static void wpl_code_view_init(WplCodeView *self) {
   add_input(self);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(follow_style), self,
                           G_CONNECT_SWAPPED);
+}
+
+static void wpl_code_view_class_init(WplCodeViewClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->constructed = constructed;
+  G_OBJECT_CLASS(class)->dispose = dispose;
+  widget_class->query_tooltip = query_tooltip;
+  static const char *const names[] = {"line-pointed", "line-activated", "line-opened"};
+  for (int i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new(names[i], WPL_TYPE_CODE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                              G_TYPE_NONE, 1, G_TYPE_UINT);
+  gtk_widget_class_install_action(widget_class, "line.select", NULL, act_on_cursor);
+  gtk_widget_class_install_action(widget_class, "line.open", NULL, act_on_cursor);
+}
+
+static void wpl_code_view_init(WplCodeView *self) {
+  self->pointer_x = -1;
 }
