@@ -154,7 +154,7 @@ static void look_up_work(gpointer data, const WplProgress *progress) {
   wpl_progress_step(progress, _("Searching…"), -1, NULL);
   g_autoptr(WplLabelSet) within = task->search.labels;
   task->search.labels =
-      wpl_labels_named(task->search.session, task->text, task->kinds, within, progress->cancellable);
+      wpl_search_labels(task->search.session, task->text, task->kinds, within, progress->cancellable);
 }
 
 static void look_up_done(gpointer owner, gpointer data) {

@@ -15,8 +15,8 @@ static gboolean holds_all(const char *name, char **words) {
   return TRUE;
 }
 
-WplLabelSet *wpl_labels_named(WplSession *session, const char *text, WplKinds kinds,
-                              const WplLabelSet *within, GCancellable *cancellable) {
+WplLabelSet *wpl_search_labels(WplSession *session, const char *text, WplKinds kinds,
+                               const WplLabelSet *within, GCancellable *cancellable) {
   g_autofree char *folded = g_utf8_casefold(text, -1);
   g_auto(GStrv) words = g_strsplit(folded, " ", -1);
   /* A kernel has a label for each launch configuration, all with one long name. */

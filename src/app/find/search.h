@@ -7,8 +7,8 @@
 
 /* The labels whose full name holds every word of `text`, in any order and whatever the case. `kinds` and
  * `within` narrow them, unless they are zero. Linear in the names. */
-WplLabelSet *wpl_labels_named(WplSession *session, const char *text, WplKinds kinds,
-                              const WplLabelSet *within, GCancellable *cancellable);
+WplLabelSet *wpl_search_labels(WplSession *session, const char *text, WplKinds kinds,
+                               const WplLabelSet *within, GCancellable *cancellable);
 
 /* The whole session's events with these labels that last at least this long, in a cursor's order. */
 typedef struct {

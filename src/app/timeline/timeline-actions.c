@@ -273,7 +273,6 @@ void wpl_timeline_show_menu(WplTimeline *self, double x, double y) {
   g_autoptr(GMenu) menu = make_menu(self);
   gtk_popover_menu_set_menu_model(GTK_POPOVER_MENU(self->menu), G_MENU_MODEL(menu));
   gtk_popover_set_pointing_to(GTK_POPOVER(self->menu), &(GdkRectangle){(int)x, (int)y, 1, 1});
-  self->has_pointer = FALSE;
-  wpl_timeline_update_pointing(self);
   gtk_popover_popup(GTK_POPOVER(self->menu));
+  wpl_timeline_update_pointing(self);
 }

@@ -231,17 +231,14 @@ static gboolean on_scroll(WplTimeline *self, double dx, double dy, GtkEventContr
 static void on_pinch_begin(WplTimeline *self, GdkEventSequence *sequence, GtkGesture *gesture) {
   gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
   forget_drag(self);
-  self->pinch_view = self->target;
-  wpl_timeline_remember_view(self, self->target);
+  self->pinch_scale = 1;
 }
 
 static void on_pinch(WplTimeline *self, double scale, GtkGesture *gesture) {
-  WplAxis axis = wpl_timeline_axis(self);
-  double x = self->pointer_x, y;
-  gtk_gesture_get_bounding_box_center(gesture, &x, &y);
-  WplView view =
-      wpl_view_zoom(self->pinch_view, 1 / scale, (x - axis.left) / axis.width, wpl_timeline_limits(self));
-  wpl_timeline_move(self, view, WPL_MOVE_DRAG);
+  if (gtk_gesture_is_recognized(gesture))
+    self->has_pointer = gtk_gesture_get_bounding_box_center(gesture, &self->pointer_x, &self->pointer_y);
+  wpl_timeline_zoom(self, self->pinch_scale / scale, WPL_MOVE_TRACK);
+  self->pinch_scale = scale;
 }
 
 void wpl_timeline_init_pointer(WplTimeline *self) {
@@ -263,6 +260,7 @@ void wpl_timeline_init_pointer(WplTimeline *self) {
   gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(press), 0);
   g_signal_connect_swapped(press, "pressed", G_CALLBACK(on_pressed), self);
 
+  self->pinch_scale = 1;
   GtkGesture *pinch = gtk_gesture_zoom_new();
   g_signal_connect_swapped(pinch, "begin", G_CALLBACK(on_pinch_begin), self);
   g_signal_connect_swapped(pinch, "scale-changed", G_CALLBACK(on_pinch), self);

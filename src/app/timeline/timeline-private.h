@@ -52,7 +52,7 @@ struct _WplTimeline {
   gboolean has_pointer;
   double pointer_x, pointer_y;
   WplDrag drag;
-  WplView pinch_view;
+  double pinch_scale; /* so far */
 
   WplTimelineRow *current_row;
   GQueue errands;

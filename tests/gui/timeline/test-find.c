@@ -39,7 +39,8 @@ static void test_find(void) {
 
 static void test_find_unfolds_a_crowd(void) {
   g_auto(WplStage) stage = wpl_stage_new(wpl_crowded_session(500, 200));
-  find(&stage, "task_321_\n");
+  find(&stage, "task_321_");
+  wpl_gui_key("Return");
   wait_for_label(&stage, "1 of 1");
   wpl_stage_assert_selected(&stage, "task_321_@821");
   const WplLayout *layout = &stage.timeline->scene.layout;

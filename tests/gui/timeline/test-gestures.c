@@ -41,10 +41,8 @@ static void test_pinch(void) {
   g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(GTK_WIDGET(stage.timeline));
   for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
     g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
-    if (GTK_IS_GESTURE_ZOOM(controller)) {
-      g_signal_emit_by_name(controller, "begin", NULL);
+    if (GTK_IS_GESTURE_ZOOM(controller))
       g_signal_emit_by_name(controller, "scale-changed", 2.0);
-    }
   }
   assert_visible(&stage, 500, 2500, PIXEL);
 }

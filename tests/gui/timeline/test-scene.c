@@ -172,7 +172,7 @@ static void test_names_legend_and_warnings(void) {
   scene.view = wpl_view_of_range(run.range);
   scene.zero = run.range.start;
   wpl_scene_build(&scene);
-  const char *const texts[] = {"blur<float>", "HtoD 6.00 MB", "0.5 ms", "Kernel", "Loop", "peak 6.00 MB"};
+  const char *const texts[] = {"smooth", "HtoD 6.00 MB", "0.5 ms", "Kernel", "Loop", "peak 6.00 MB"};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
     g_assert_nonnull(find_text(scene.list, texts[i]));
   g_assert_null(find_text(scene.list, "Python"));
