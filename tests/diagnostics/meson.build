@@ -1,3 +1,13 @@
+program = static_library('program', 'program.c', dependencies: [diagnostics_dep, support_dep])
+foreach name : ['findings', 'host-rules', 'kernel-rules']
+  test(
+    name,
+    executable('test-' + name, 'test-' + name + '.c', link_with: program, dependencies: [diagnostics_dep, support_dep]),
+    suite: 'diagnostics',
+    kwargs: test_defaults,
+  )
+endforeach
+
 if have_nvcc
   subdir('programs')
 endif

@@ -1,0 +1,243 @@
+/* The edges of the rules about how the CPU drives the GPU. */
+#include "program.h"
+#include "support/process.h"
+
+#define UP WPL_COPY_HOST_TO_DEVICE
+#define DOWN WPL_COPY_DEVICE_TO_HOST
+#define MB INT64_C(1000000)
+
+static void cpu_loop(Program *program, const char *name, int64_t duration, WplSite site) {
+  program->now += duration;
+  add_scope(program, WPL_KIND_LOOP, name, program->now - duration, site);
+}
+
+static void compute(Program *program, int64_t duration) {
+  launch(program, "step", duration);
+  synchronize(program);
+}
+
+static void test_dependencies(void) {
+  static const struct {
+    WplDependency dependency;
+    const char *details, *suggestion;
+  } cases[] = {
+      {WPL_DEPENDENCY_NONE, "look independent", "one thread for each iteration"},
+      {WPL_DEPENDENCY_SCATTER, "same element of bins", "atomicAdd"},
+      {WPL_DEPENDENCY_REDUCTION, "accumulates into bins", "parallel reduction"},
+      {WPL_DEPENDENCY_RECURRENCE, "value of bins", "scan"},
+      {WPL_DEPENDENCY_UNKNOWN, "cannot be told: it calls a function.", "If they are independent"},
+      {WPL_DEPENDENCY_NOT_ANALYSED, "source was not analysed", "If they are independent"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    Program program = program_new();
+    compute(&program, MS);
+    cpu_loop(&program, "count_loop_0", MS,
+             (WplSite){.variable = "bins",
+                       .reason = "it calls a function",
+                       .line = 12,
+                       .dependency = cases[i].dependency});
+    g_auto(Diagnosed) result = diagnose(&program);
+    assert_major(result.findings, "long-cpu-loop");
+    const WplFinding *finding = wpl_findings_get(result.findings, 0);
+    g_assert_cmpint(finding->saving, ==, MS);
+    g_assert_cmpuint(wpl_session_site(wpl_runs_session(result.runs), finding->site)->line, ==, 12);
+    wpl_assert_contains(finding->details, cases[i].details);
+    wpl_assert_contains(finding->suggestion, cases[i].suggestion);
+  }
+}
+
+static void test_loop_beside_kernel(void) {
+  Program program = program_new();
+  launch(&program, "step", 10 * MS);
+  cpu_loop(&program, "prepare_loop_0", 9 * MS, (WplSite){0});
+  synchronize(&program);
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "");
+}
+
+static void check_nest(WplDependency outer, const char *named) {
+  Program program = program_new();
+  compute(&program, MS);
+  int64_t start = program.now;
+  for (int row = 0; row < 5; row++)
+    cpu_loop(&program, "inner", MS, (WplSite){.dependency = WPL_DEPENDENCY_NONE});
+  add_scope(&program, WPL_KIND_LOOP, "outer", start, (WplSite){.line = 1, .dependency = outer});
+  compute(&program, MS);
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "long-cpu-loop");
+  g_assert_cmpstr(wpl_findings_get(result.findings, 0)->subject, ==, named);
+}
+
+static void test_nest_is_one_finding(void) {
+  check_nest(WPL_DEPENDENCY_NONE, "outer");
+  check_nest(WPL_DEPENDENCY_RECURRENCE, "inner");
+}
+
+static void test_parallel_loop_counts_once(void) {
+  Program program = program_new();
+  compute(&program, 8 * MS);
+  for (int tid = 101; tid <= 104; tid++) {
+    program.sketch.thread = wpl_writer_add(program.sketch.writer, WPL_TABLE_THREADS,
+                                           &(WplThread){NULL, tid, program.sketch.process});
+    program.now = 9 * MS;
+    cpu_loop(&program, "share_loop_0", 2 * MS, (WplSite){0});
+  }
+  g_auto(Diagnosed) result = diagnose(&program);
+  g_assert_cmpint(find(result.findings, "long-cpu-loop")->saving, ==, 2 * MS);
+}
+
+/* Generated code copies in the first iteration that needs the data. */
+static void test_copy_at_start_of_loop(void) {
+  Program program = program_new();
+  compute(&program, MS);
+  int64_t start = program.now;
+  copy(&program, DOWN, WPL_MEMORY_PINNED, 25 * MB, FALSE);
+  int64_t copying = program.now - start;
+  program.now += 3 * MS;
+  add_scope(&program, WPL_KIND_LOOP, "count_loop_0", start, (WplSite){0});
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "long-cpu-loop copy-feeds-cpu-loop");
+  g_assert_cmpint(wpl_findings_get(result.findings, 0)->saving, ==, 3 * MS + copying);
+  g_assert_cmpint(wpl_findings_get(result.findings, 1)->saving, ==, copying);
+}
+
+static void check_repeats(int count, gboolean marked, const char *ids) {
+  Program program = program_new();
+  for (int i = 0; i < count; i++) {
+    copy(&program, UP, WPL_MEMORY_PINNED, 4000, FALSE);
+    launch(&program, "step", 50 * US);
+  }
+  if (marked)
+    add_scope(&program, WPL_KIND_LOOP, "main_loop_0", 0, (WplSite){0});
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, ids);
+}
+
+static void test_what_counts_as_a_loop(void) {
+  check_repeats(9, FALSE, "");
+  check_repeats(10, FALSE, "copy-in-loop");
+  check_repeats(2, TRUE, "");
+  check_repeats(3, TRUE, "copy-in-loop");
+}
+
+/* What tensor.item() does. */
+static void test_copy_and_its_wait_are_one_cause(void) {
+  Program program = program_new();
+  for (int i = 0; i < 20; i++) {
+    launch(&program, "step", 50 * US);
+    copy(&program, DOWN, WPL_MEMORY_PAGEABLE, 4, TRUE);
+    synchronize(&program);
+  }
+  int64_t without_copies = CALL_TIME + LATENCY + 20 * (50 * US), with_copies = program.now;
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "copy-in-loop");
+  g_assert_cmpint(wpl_findings_get(result.findings, 0)->saving, ==, with_copies - without_copies);
+}
+
+static void test_allocations_that_set_up(void) {
+  Program program = program_new();
+  for (int i = 0; i < 30; i++)
+    call(&program, "cudaMalloc", 100 * US);
+  compute(&program, MS);
+  for (int i = 0; i < 30; i++)
+    call(&program, "cudaFree", 100 * US);
+  g_auto(Diagnosed) result = diagnose(&program);
+  g_assert_null(find(result.findings, "allocation-in-loop"));
+}
+
+static void whole_job(Program *program) {
+  int64_t start = program->now;
+  call(program, "cudaMalloc", 500 * US);
+  copy(program, UP, WPL_MEMORY_PINNED, 20 * MB, FALSE);
+  launch(program, "step", MS);
+  copy(program, DOWN, WPL_MEMORY_PINNED, 10 * MB, FALSE);
+  call(program, "cudaFree", 300 * US);
+  add_run(program, start);
+}
+
+static void test_every_run(void) {
+  Program program = program_new();
+  whole_job(&program);
+  whole_job(&program);
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "allocation-in-loop input-copied-every-run output-copied-every-run");
+}
+
+static void test_runs_in_separate_processes(void) {
+  Program program = program_new();
+  whole_job(&program);
+  WplSketch *sketch = &program.sketch;
+  sketch->process = wpl_writer_add(sketch->writer, WPL_TABLE_PROCESSES, &(WplProcess){.pid = 200});
+  sketch->thread =
+      wpl_writer_add(sketch->writer, WPL_TABLE_THREADS, &(WplThread){NULL, 200, sketch->process});
+  use_stream(&program, 7);
+  whole_job(&program);
+  g_auto(Diagnosed) result = diagnose(&program);
+  g_assert_null(find(result.findings, "input-copied-every-run"));
+  g_assert_null(find(result.findings, "allocation-in-loop"));
+}
+
+static void test_earlier_run_keeps_gpu_busy(void) {
+  Program program = program_new();
+  for (int run = 0; run < 3; run++) {
+    int64_t start = program.now;
+    cpu_loop(&program, "load_loop_0", 8 * MS, (WplSite){0});
+    launch(&program, "step", 10 * MS);
+    add_run(&program, start);
+  }
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "");
+}
+
+static void test_gaps_name_the_innermost_scope(void) {
+  Program program = program_new();
+  for (int batch = 0; batch < 300; batch++) {
+    int64_t start = program.now;
+    program.now += 4 * MS;
+    add_scope(&program, WPL_KIND_FUNCTION, "decode", start, (WplSite){0});
+    program.now += MS;
+    add_scope(&program, WPL_KIND_FUNCTION, "load_batch", start, (WplSite){0});
+    launch(&program, "step", 200 * US);
+  }
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "gpu-gap");
+  g_assert_cmpstr(wpl_findings_get(result.findings, 0)->subject, ==, "decode");
+  wpl_assert_contains(wpl_findings_get(result.findings, 0)->details, "300 such stretches");
+}
+
+static void check_startup(gboolean recorded) {
+  Program program = program_new();
+  if (recorded)
+    wpl_sketch_add(&program.sketch, (WplLabel){.name = "Context creation", .kind = WPL_KIND_STARTUP}, 0,
+                   300 * MS, 0);
+  call(&program, "cudaMalloc", 300 * MS);
+  copy(&program, UP, WPL_MEMORY_PAGEABLE, 10 * MB, FALSE);
+  compute(&program, MS);
+  int64_t rest = program.now - 300 * MS;
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "cold-run pageable-copy");
+  g_assert_cmpint(wpl_findings_basis(result.findings), ==, rest);
+}
+
+static void test_startup_hides_nothing(void) {
+  check_startup(TRUE);
+  check_startup(FALSE);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/cpu-loop/dependencies", test_dependencies);
+  g_test_add_func("/cpu-loop/beside-kernel", test_loop_beside_kernel);
+  g_test_add_func("/cpu-loop/nest-is-one-finding", test_nest_is_one_finding);
+  g_test_add_func("/cpu-loop/parallel-loop-counts-once", test_parallel_loop_counts_once);
+  g_test_add_func("/cpu-loop/copy-at-its-start", test_copy_at_start_of_loop);
+  g_test_add_func("/copies/what-counts-as-a-loop", test_what_counts_as_a_loop);
+  g_test_add_func("/copies/copy-and-its-wait-are-one-cause", test_copy_and_its_wait_are_one_cause);
+  g_test_add_func("/allocations/that-set-up", test_allocations_that_set_up);
+  g_test_add_func("/runs/every-run", test_every_run);
+  g_test_add_func("/runs/in-separate-processes", test_runs_in_separate_processes);
+  g_test_add_func("/runs/earlier-run-keeps-gpu-busy", test_earlier_run_keeps_gpu_busy);
+  g_test_add_func("/gaps/name-the-innermost-scope", test_gaps_name_the_innermost_scope);
+  g_test_add_func("/startup/hides-nothing", test_startup_hides_nothing);
+  return g_test_run();
+}
