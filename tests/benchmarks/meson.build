@@ -1,4 +1,4 @@
-foreach area : ['session', 'collector', 'instrument', 'analysis', 'formats', 'passes', 'timeline']
+foreach area : ['session', 'collector', 'instrument', 'analysis', 'diagnostics', 'formats', 'passes', 'timeline']
   if fs.exists(area / 'meson.build')
     subdir(area)
   endif

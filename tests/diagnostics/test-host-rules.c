@@ -208,9 +208,10 @@ static void test_gaps_name_the_innermost_scope(void) {
 static void check_startup(gboolean recorded) {
   Program program = program_new();
   if (recorded)
-    wpl_sketch_add(&program.sketch, (WplLabel){.name = "Context creation", .kind = WPL_KIND_STARTUP}, 0,
-                   300 * MS, 0);
-  call(&program, "cudaMalloc", 300 * MS);
+    wpl_sketch_add(&program.sketch, (WplLabel){.name = "JIT", .kind = WPL_KIND_STARTUP}, 0, 300 * MS, 0);
+  call(&program, "cudaLaunchKernel", 300 * MS);
+  wpl_sketch_add(&program.sketch, (WplLabel){.name = "first", .kind = WPL_KIND_KERNEL}, program.now,
+                 program.now + US, 0);
   copy(&program, UP, WPL_MEMORY_PAGEABLE, 10 * MB, FALSE);
   compute(&program, MS);
   int64_t rest = program.now - 300 * MS;

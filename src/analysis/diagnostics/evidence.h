@@ -78,7 +78,7 @@ typedef struct {
   GHashTable *cpu_loops;  /* label → WplCpuLoop */
   GHashTable *gaps;       /* a set of WplGaps */
   int64_t n_work;         /* kernels, copies, memsets and graphs */
-  int64_t startup;        /* recorded, or else told from calls that take far too long */
+  int64_t startup;        /* recorded, or else told from first launches that take far too long */
   int64_t around_startup; /* idle next to start-up, before the first kernel */
   WplEvent longest_startup;
   WplEvent longest_scope; /* of those that start in the focus */

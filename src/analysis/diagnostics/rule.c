@@ -17,6 +17,7 @@ WplFinding *wpl_finding_add(WplDiagnosis *diagnosis, const char *subject, int64_
                           .event = *event,
                           .labels = g_array_new(FALSE, FALSE, sizeof(WplId))};
   g_ptr_array_add(diagnosis->findings, finding);
+  wpl_finding_flag(diagnosis, finding, event->label, (WplRange){event->start, event->start + 1});
   return finding;
 }
 

@@ -39,8 +39,8 @@ struct WplDiagnosis {
 
 /* Findings (rule.c) */
 
-/* Adds a finding of the rule at hand, which then sets its message, explains it and suggests a fix. Unless the
- * rule sets its site, that is the line that made `event`. */
+/* Adds a finding of the rule at hand that flags `event`. The rule then sets its message, explains it and
+ * suggests a fix. Unless the rule sets its site, that is the line that made `event`. */
 WplFinding *wpl_finding_add(WplDiagnosis *diagnosis, const char *subject, int64_t saving,
                             const WplEvent *event);
 void wpl_finding_flag(WplDiagnosis *diagnosis, WplFinding *finding, WplId label, WplRange starts);

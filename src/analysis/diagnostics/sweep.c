@@ -74,7 +74,7 @@ static void open_event(WplSweep *sweep, const WplEvent *event) {
     return;
   WplSweepThread *thread = &sweep->threads[lane->owner];
   gboolean starts_up = label->kind == WPL_KIND_STARTUP || (label->flags & WPL_LABEL_STARTUP) != 0;
-  if (starts_up || wpl_sweep_looks_like_startup(sweep, event, label)) {
+  if (starts_up || wpl_sweep_loads_kernel(sweep, event, label)) {
     set_aside(sweep, event);
     wpl_clock_cover(&sweep->warm, wpl_sweep_clip(sweep, event));
     wpl_keep_longest(&sweep->evidence->longest_startup, event);

@@ -142,7 +142,7 @@ void wpl_sweep_stop_restart(WplSweep *sweep, int64_t idle);
 
 /* sweep-startup.c */
 gboolean wpl_records_startup(WplSession *session);
-gboolean wpl_sweep_looks_like_startup(const WplSweep *sweep, const WplEvent *call, const WplLabel *label);
+gboolean wpl_sweep_loads_kernel(const WplSweep *sweep, const WplEvent *call, const WplLabel *label);
 
 /* sweep-cpu.c */
 void wpl_sweep_open_scope(WplSweep *sweep, const WplEvent *event, WplKind kind, WplSweepThread *thread);

@@ -40,10 +40,9 @@ static void check(WplDiagnosis *diagnosis) {
       finding,
       _("The longest step is %s, at %s. A process pays for this once, so the other findings leave it out."),
       name, wpl_format_time(wpl_event_duration(longest)).text);
-  const WplLabel *step = wpl_label(diagnosis, longest->label);
-  if (step->kind != WPL_KIND_STARTUP && (step->flags & WPL_LABEL_STARTUP) == 0)
-    wpl_finding_explain(
-        finding, _("The trace does not record start-up: it was told from first calls that take very long."));
+  if (wpl_label(diagnosis, longest->label)->kind == WPL_KIND_CALL_LAUNCH)
+    wpl_finding_explain(finding,
+                        _("That is the first launch of a kernel, and so slow that it must have loaded it."));
   if (warm != 0) {
     wpl_finding_explain(finding, _("A run without start-up takes %s."), wpl_format_time(warm).text);
     wpl_finding_suggest(

@@ -69,8 +69,7 @@ static void judge(WplDiagnosis *diagnosis, const GPtrArray *loops, WplGaps *cons
   g_autofree char *name =
       sum.culprit != 0 ? wpl_label_short_name(diagnosis, sum.culprit) : g_strdup(_("CPU code"));
   WplFinding *finding = wpl_finding_add(diagnosis, name, sum.idle, &sum.event);
-  wpl_finding_flag(diagnosis, finding, sum.event.label,
-                   sum.culprit != 0 ? sum.starts : (WplRange){sum.event.start, sum.event.start + 1});
+  wpl_finding_flag(diagnosis, finding, sum.culprit, sum.starts);
   describe(diagnosis, finding, &sum);
 }
 

@@ -11,7 +11,7 @@ static void check(WplDiagnosis *diagnosis) {
   g_autofree char *name =
       scope->lane != 0 ? wpl_label_short_name(diagnosis, scope->label) : g_strdup(info->title);
   WplFinding *finding = wpl_finding_add(diagnosis, name, WPL_NO_ESTIMATE, scope);
-  wpl_finding_flag(diagnosis, finding, scope->label, (WplRange){scope->start, scope->start + 1});
+
   finding->message = g_strdup_printf(_("No kernel, copy or memset was recorded in this run of %s."),
                                      wpl_format_time(wpl_range_duration(focus->range)).text);
   wpl_finding_explain(finding, _("Either all its work is done on the CPU, or its launches failed, or GPU "
