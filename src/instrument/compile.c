@@ -159,10 +159,7 @@ static int compile_silently(const char *const *argv, const WplCommandLine *line,
   return run_unchanged(argv, TRUE);
 }
 
-int wpl_compile(const char *const *argv) {
-  g_autoptr(WplCommandLine) line = wpl_command_line_new(argv);
-  if (!line->makes_code || line->inputs->len == 0)
-    return run_unchanged(argv, FALSE);
+static int compile_marked(const char *const *argv, const WplCommandLine *line) {
   g_autoptr(WplPlan) plan = wpl_plan_new(line);
 
   g_auto(GStrv) first_argv = with_option(argv, colour_option(argv, line));
@@ -185,4 +182,22 @@ int wpl_compile(const char *const *argv) {
   }
   int status = run_unchanged(argv, FALSE);
   return status != 0 ? status : compile_silently(argv, line, plan);
+}
+
+int wpl_compile(const char *const *argv) {
+  g_autoptr(WplCommandLine) line = wpl_command_line_new(argv);
+  if (!line->makes_code || line->inputs->len == 0)
+    return run_unchanged(argv, FALSE);
+
+  /* libclang can crash, as on an expression thousands of levels deep. That must not fail the build. */
+  pid_t worker = fork();
+  if (worker == 0)
+    return compile_marked(argv, line);
+  int wait_status = 0;
+  if (worker > 0 && waitpid(worker, &wait_status, 0) == worker && WIFEXITED(wait_status))
+    return WEXITSTATUS(wait_status);
+  int status = run_unchanged(argv, FALSE);
+  if (status == 0)
+    tell_unchanged(line, _("Parsing it ended in a crash."));
+  return status;
 }

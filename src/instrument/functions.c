@@ -106,6 +106,7 @@ static gboolean visit_function(Search *search, CXCursor cursor, const char *name
   WplFunction function = {
       .unit = search->unit,
       .file = file,
+      .cursor = cursor,
       .name = name,
       .body = body,
       .begin = wpl_node_begin(&(WplNode){.cursor = cursor}),

@@ -6,6 +6,7 @@
 typedef struct {
   WplUnit *unit;
   WplFile *file;
+  CXCursor cursor;
   const char *name; /* qualified, without parameters: "Image::blur", "main_lambda_0" */
   const WplNode *body;
   unsigned begin, end; /* of the whole definition */

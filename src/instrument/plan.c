@@ -160,6 +160,32 @@ static void list_tiny_callees(const WplFunction *function, GString *skipped) {
   }
 }
 
+static gboolean is_last_deed(const WplNode *node, const WplNode *body) {
+  for (; node != body && node->kind != CXCursor_ReturnStmt; node = node->parent) {
+    enum CXCursorKind around = node->parent->kind;
+    gboolean is_branch =
+        (around == CXCursor_IfStmt || around == CXCursor_ConditionalOperator) && node->previous != NULL;
+    if (!is_branch && around != CXCursor_ReturnStmt &&
+        (around != CXCursor_CompoundStmt || node->next != NULL))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The compiler makes a loop of such a function. A mark would prevent that, and the stack might overflow. */
+static gboolean is_tail_recursive(const WplFunction *function) {
+  gboolean found = FALSE;
+  WPL_EACH_NODE(node, function->body) {
+    if (node->kind != CXCursor_CallExpr ||
+        !clang_equalCursors(clang_getCursorDefinition(node->cursor), function->cursor))
+      continue;
+    if (!is_last_deed(node, function->body))
+      return FALSE;
+    found = TRUE;
+  }
+  return found;
+}
+
 static gboolean must_stay_as_it_is(const WplFunction *function, unsigned brace) {
   const WplFile *file = function->file;
   /* C forbids an inline function that is not static to use anything static. */
@@ -187,6 +213,7 @@ static void plan_function(const WplFunction *function, gpointer data) {
   WplMark *mark =
       add_mark(planner->plan, file, function, function->name, (WplBounds){function->begin, function->end});
   mark->function_id = mark->id;
+  mark->is_dropped = is_tail_recursive(function);
   mark->bounds = (WplBounds){brace + 1, function->end - 1};
   /* What did not parse is missing from the tree, so its loops cannot be trusted. The brace can. */
   if (function->error != NULL) {

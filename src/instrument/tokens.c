@@ -24,9 +24,6 @@ static void mark_skipped(WplFile *file, CXTranslationUnit clang) {
   for (unsigned i = 0; i < skipped->count; i++) {
     int end = wpl_token_at(file, offset_of(clang_getRangeEnd(skipped->ranges[i])));
     int first = wpl_token_at(file, offset_of(clang_getRangeStart(skipped->ranges[i])));
-    /* All of a file is skipped only when an include guard turns away its second reading. */
-    if (first == 0 && end >= (int)file->tokens->len)
-      continue;
     for (int index = first; index < end; index++)
       g_array_index(file->tokens, WplToken, index).is_skipped = TRUE;
   }

@@ -169,6 +169,26 @@ static void test_compiles_unchanged_as_last_resort(void) {
   }
 }
 
+static void test_survives_a_crash_of_the_parser(void) {
+  const char *folder = new_folder();
+  put(folder, "a.c", LOOP "#ifdef __clang__\n#pragma clang __debug crash\n#endif\n");
+  /* libclang's own recovery is switched off, as it is in effect when the stack overflows. */
+  g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
+  g_auto(WplOutcome) outcome = instrument(folder, WORDS("gcc", "a.c"));
+  g_unsetenv("LIBCLANG_DISABLE_CRASH_RECOVERY");
+  g_assert_cmpint(outcome.status, ==, 0);
+  wpl_assert_contains(outcome.err, "a.c is compiled without instrumentation");
+  wpl_must_run_in(folder, WORDS("./a.out"));
+}
+
+static void test_tail_recursion_stays_a_loop(void) {
+  const char *folder = new_folder();
+  put(folder, "a.c",
+      "long down(long n, long sum) { if (n == 0) return sum; return down(n - 1, sum ^ n); }\n"
+      "int main(int n, char **v) { return down(n * 50000000L, 0) & 63; }\n");
+  g_assert_cmpstr(compare(folder, WORDS("gcc", "-O2", "a.c"), WORDS("./a.out")), ==, "");
+}
+
 static void test_wrong_usage(void) {
   g_auto(WplOutcome) bare = wpl_run("warpline", "cc");
   g_assert_cmpint(bare.status, ==, 2);
@@ -223,6 +243,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/compile/retreat", test_retreats_from_one_function);
   g_test_add_func("/compile/unparsable", test_what_clang_cannot_parse);
   g_test_add_func("/compile/unchanged", test_compiles_unchanged_as_last_resort);
+  g_test_add_func("/compile/parser-crash", test_survives_a_crash_of_the_parser);
+  g_test_add_func("/compile/tail-recursion", test_tail_recursion_stays_a_loop);
   g_test_add_func("/compile/wrong-usage", test_wrong_usage);
   g_test_add_func("/compile/vectorized", test_loops_are_still_vectorized);
   g_test_add_data_func("/compile/make", "make -j2", test_build_system);
