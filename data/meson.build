@@ -6,5 +6,8 @@ foreach name : ['fog_serial', 'fog_atomic', 'window_local', 'window_loop', 'wind
   endif
 endforeach
 subdir('samples')
+if have_gui
+  subdir('schemas')
+endif
 
 install_subdir('examples', install_dir: data_dir, exclude_files: ['meson.build', 'fog/meson.build', 'sliding_window/meson.build'])

@@ -47,7 +47,13 @@ static gboolean show_progress(gpointer data) {
 
 static void run_on_worker(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Work *work = data;
-  work->kind->work(work->data, &work->progress);
+  GPollFD cancelled;
+  if (work->kind->delay_ms > 0 && g_cancellable_make_pollfd(work->progress.cancellable, &cancelled)) {
+    g_poll(&cancelled, 1, work->kind->delay_ms);
+    g_cancellable_release_fd(work->progress.cancellable);
+  }
+  if (!g_cancellable_is_cancelled(work->progress.cancellable))
+    work->kind->work(work->data, &work->progress);
   g_task_return_boolean(task, TRUE);
 }
 

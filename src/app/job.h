@@ -19,6 +19,8 @@ typedef struct {
   /* Let running work finish and show its answer before the newest starts. For quick figures that should keep
    * up with a drag, rather than wait for it to end. */
   gboolean keeps_up;
+  /* Begin only when no newer request has come for this long. For answers that are costly to show. */
+  int delay_ms;
 } WplJobKind;
 
 typedef struct {

@@ -4,14 +4,55 @@ endif
 
 gnome = import('gnome')
 
-app_sources = files('job.c', 'model.c')
+app_sources = files(
+  'application.c',
+  'banner.c',
+  'compare/change-tables.c',
+  'compare/compare-view.c',
+  'compare/pair-button.c',
+  'export-dialog.c',
+  'job.c',
+  'model.c',
+  'panes/call-tree-pane.c',
+  'panes/diagnostics-pane.c',
+  'panes/event-page.c',
+  'panes/events-pane.c',
+  'panes/finding-card.c',
+  'panes/follow.c',
+  'panes/kernels-pane.c',
+  'panes/statistics-figures.c',
+  'panes/statistics-pane.c',
+  'panes/summary-pane.c',
+  'record/invocation.c',
+  'record/output-view.c',
+  'record/record-dialog.c',
+  'record/record-form.c',
+  'record/recording.c',
+  'run-chooser.c',
+  'settings.c',
+  'welcome.c',
+  'widgets/cell-view.c',
+  'widgets/figures.c',
+  'widgets/file-dialog.c',
+  'widgets/histogram-view.c',
+  'widgets/index-list.c',
+  'widgets/paint.c',
+  'widgets/placeholder.c',
+  'widgets/roofline-view.c',
+  'widgets/table-view.c',
+  'widgets/wording.c',
+  'window-open.c',
+  'window-record.c',
+  'window.c',
+  'workspace.c',
+)
+ui_dir = meson.project_source_root() / 'ui'
+app_sources += gnome.compile_resources('resources', ui_dir / 'warpline.gresource.xml', source_dir: ui_dir, c_name: 'wpl_app')
 
-foreach part : [['timeline', 'timeline_sources'], ['find', 'find_sources'], ['code', 'code_pane_sources']]
-  if fs.exists(part[0] / 'meson.build')
-    subdir(part[0])
-    app_sources += get_variable(part[1])
-  endif
-endforeach
+subdir('code')
+subdir('find')
+subdir('timeline')
+app_sources += [code_pane_sources, find_sources, timeline_sources]
 
 # Nothing newer than Debian 12 may be used, and nothing that was fine there is warned about.
 app_version_args = [
@@ -22,10 +63,17 @@ app_version_args = [
   '-DGTK_SOURCE_VERSION_MIN_REQUIRED=GTK_SOURCE_VERSION_5_6',
   '-DGTK_SOURCE_VERSION_MAX_ALLOWED=GTK_SOURCE_VERSION_5_6',
 ]
-app_deps = [declare_dependency(compile_args: app_version_args), session_dep, gui_deps]
-foreach layer : ['code_dep', 'analysis_dep', 'diagnostics_dep', 'formats_dep', 'report_dep']
-  app_deps += get_variable(layer, [])
-endforeach
+app_deps = [
+  declare_dependency(compile_args: app_version_args, sources: compiled_schemas),
+  
+  code_dep,
+  diagnostics_dep,
+  formats_dep,
+  record_status_dep,
+  report_dep,
+  gui_deps,
+]
 
 # Linked whole, since nothing refers to the resources by name.
 app_dep = declare_dependency(link_whole: static_library('app', app_sources, dependencies: app_deps), dependencies: app_deps)
+app_main_dep = declare_dependency(sources: files('main.c', '../cli/command.c', '../cli/selection.c'), dependencies: app_dep)

@@ -1,0 +1,17 @@
+/* The tables of a comparison. Their rows point into it, so fill them again before freeing it. */
+#pragma once
+
+#include "analysis/comparison.h"
+#include "app/widgets/table-view.h"
+
+/* Rows are WplItemChange. */
+WplTableView *wpl_change_table_new(void);
+void wpl_change_table_fill(WplTableView *table, const WplComparison *comparison);
+
+/* The hardware counters of the kernels that have them on either side. */
+WplTableView *wpl_metric_table_new(void);
+void wpl_metric_table_fill(WplTableView *table, const WplComparison *comparison);
+
+/* "−1.52 ms" or "+40 µs", and its CSS class. */
+char *wpl_change_text(const WplChange *change);
+const char *wpl_change_style(const WplChange *change);

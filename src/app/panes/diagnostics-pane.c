@@ -1,0 +1,114 @@
+#include "app/panes/panes.h"
+
+#include "app/panes/finding-card.h"
+#include "app/panes/follow.h"
+#include "app/widgets/placeholder.h"
+
+#include <glib/gi18n.h>
+
+#define CARDS_AT_A_TIME 30
+
+struct _WplDiagnosticsPane {
+  AdwBin parent_instance;
+  GtkStack *stack;
+  GtkListBox *cards;
+  GtkWidget *placeholder;
+  GtkButton *more;
+  WplModel *model;
+  WplFindings *findings; /* those on the cards */
+  guint n_cards;
+};
+
+G_DEFINE_FINAL_TYPE(WplDiagnosticsPane, wpl_diagnostics_pane, ADW_TYPE_BIN)
+
+static WplFindingCard *card_at(WplDiagnosticsPane *self, guint index) {
+  return WPL_FINDING_CARD(gtk_list_box_get_row_at_index(self->cards, (int)index));
+}
+
+/* Adds the next cards. Minor findings come only after all the major ones, on a request of their own. */
+static void add_cards(WplDiagnosticsPane *self, gboolean on_request) {
+  guint all = wpl_findings_count(self->findings), major = wpl_findings_count_major(self->findings);
+  guint end = MIN(self->n_cards + CARDS_AT_A_TIME, on_request && self->n_cards >= major ? all : major);
+  for (; self->n_cards < end; self->n_cards++)
+    gtk_list_box_append(self->cards, wpl_finding_card_new(self->model, self->findings, self->n_cards));
+
+  guint rest = (end < major ? major : all) - end;
+  g_autofree char *label =
+      g_strdup_printf(end < major ? ngettext("Show %u More Finding", "Show %u More Findings", rest)
+                                  : ngettext("Show %u Minor Finding", "Show %u Minor Findings", rest),
+                      rest);
+  gtk_button_set_label(self->more, label);
+  gtk_widget_set_visible(GTK_WIDGET(self->more), rest > 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->cards), end > 0);
+  gtk_widget_set_visible(self->placeholder, end == 0);
+}
+
+static void on_more(WplDiagnosticsPane *self) {
+  add_cards(self, TRUE);
+}
+
+static void on_card_activated(WplDiagnosticsPane *self, WplFindingCard *card) {
+  wpl_finding_card_expand(card);
+  wpl_finding_card_reveal(card);
+  gtk_list_box_select_row(self->cards, GTK_LIST_BOX_ROW(card));
+}
+
+/* Selecting a flagged event marks its card. */
+static void follow_selection(WplDiagnosticsPane *self) {
+  const WplEvent *event = wpl_model_get_selection(self->model);
+  const WplFinding *flag =
+      event != NULL ? wpl_findings_flagging(self->findings, event->label, event->start) : NULL;
+  WplFindingCard *marked = NULL;
+  for (guint i = 0; flag != NULL && i < self->n_cards; i++)
+    if (wpl_finding_card_get_finding(card_at(self, i)) == flag)
+      marked = card_at(self, i);
+  gtk_list_box_select_row(self->cards, GTK_LIST_BOX_ROW(marked));
+}
+
+static void refresh(gpointer pane) {
+  WplDiagnosticsPane *self = pane;
+  for (; self->n_cards > 0; self->n_cards--)
+    gtk_list_box_remove(self->cards, GTK_WIDGET(card_at(self, 0)));
+  g_clear_pointer(&self->findings, wpl_findings_unref);
+  WplFindings *findings = wpl_model_get_findings(self->model);
+  gtk_stack_set_visible_child_name(self->stack, findings != NULL ? "findings" : "looking");
+  if (findings == NULL)
+    return;
+  self->findings = wpl_findings_ref(findings);
+  add_cards(self, FALSE);
+  if (self->n_cards > 0)
+    wpl_finding_card_expand(card_at(self, 0));
+  follow_selection(self);
+}
+
+GtkWidget *wpl_diagnostics_pane_new(WplModel *model) {
+  WplDiagnosticsPane *self = g_object_new(WPL_TYPE_DIAGNOSTICS_PANE, NULL);
+  self->model = g_object_ref(model);
+  wpl_pane_follow(self, model, (const char *const[]){"findings-changed", NULL}, refresh);
+  g_signal_connect_object(model, "selection-changed", G_CALLBACK(follow_selection), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}
+
+static void wpl_diagnostics_pane_dispose(GObject *object) {
+  WplDiagnosticsPane *self = WPL_DIAGNOSTICS_PANE(object);
+  g_clear_pointer(&self->findings, wpl_findings_unref);
+  g_clear_object(&self->model);
+  G_OBJECT_CLASS(wpl_diagnostics_pane_parent_class)->dispose(object);
+}
+
+static void wpl_diagnostics_pane_class_init(WplDiagnosticsPaneClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = wpl_diagnostics_pane_dispose;
+  g_type_ensure(WPL_TYPE_PLACEHOLDER);
+  gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/diagnostics-pane.ui");
+  gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, stack);
+  gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, cards);
+  gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, placeholder);
+  gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, more);
+  gtk_widget_class_bind_template_callback(widget_class, on_more);
+  gtk_widget_class_bind_template_callback(widget_class, on_card_activated);
+}
+
+static void wpl_diagnostics_pane_init(WplDiagnosticsPane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,177 @@
+#include "app/panes/panes.h"
+
+#include "app/job.h"
+#include "app/panes/event-page.h"
+#include "app/panes/follow.h"
+#include "app/widgets/table-view.h"
+#include "app/widgets/wording.h"
+#include "base/units.h"
+
+#include <glib/gi18n.h>
+
+struct _WplEventsPane {
+  AdwBin parent_instance;
+  WplTableView *table;
+  WplModel *model;
+  guint page;
+  int64_t resolution; /* of the start times shown */
+  WplJob job;
+};
+
+G_DEFINE_FINAL_TYPE(WplEventsPane, wpl_events_pane, ADW_TYPE_BIN)
+
+static const WplLabel *label_of(WplEventsPane *self, const WplEvent *event) {
+  return wpl_session_label(wpl_model_get_session(self->model), event->label);
+}
+
+static void describe_name(gconstpointer event, gpointer owner, WplCellContent *cell) {
+  wpl_cell_set_name(cell, label_of(owner, event)->name, label_of(owner, event)->kind);
+}
+
+static void describe_start(gconstpointer event, gpointer owner, WplCellContent *cell) {
+  cell->text = wpl_wording_instant(((const WplEvent *)event)->start, WPL_EVENTS_PANE(owner)->resolution);
+}
+
+static void describe_duration(gconstpointer event, gpointer owner, WplCellContent *cell) {
+  wpl_cell_set_time(cell, wpl_event_duration(event));
+}
+
+static void describe_kind(gconstpointer event, gpointer owner, WplCellContent *cell) {
+  cell->text = g_strdup(wpl_kind_title(label_of(owner, event)->kind));
+}
+
+static void describe_lane(gconstpointer event, gpointer owner, WplCellContent *cell) {
+  cell->text =
+      wpl_wording_lane(wpl_model_get_session(WPL_EVENTS_PANE(owner)->model), ((const WplEvent *)event)->lane);
+}
+
+static const WplTableColumn columns[WPL_N_EVENT_KEYS] = {
+    [WPL_EVENT_KEY_NAME] = {N_("Name"), 150, FALSE, describe_name},
+    [WPL_EVENT_KEY_START] = {N_("Start"), 104, TRUE, describe_start},
+    [WPL_EVENT_KEY_DURATION] = {N_("Duration"), 84, TRUE, describe_duration},
+    [WPL_EVENT_KEY_KIND] = {N_("Kind"), 90, FALSE, describe_kind},
+    [WPL_EVENT_KEY_LANE] = {N_("Where"), 110, FALSE, describe_lane},
+};
+
+typedef struct {
+  WplSession *session;
+  WplQuery query;
+  WplLabelSet *labels; /* keeps the query's alive */
+  WplOrder order;
+  guint page;
+  GArray *events;
+  int64_t count;
+} Work;
+
+static void read_page(gpointer data, const WplProgress *progress) {
+  Work *work = data;
+  work->count = wpl_event_count(work->session, &work->query, progress->cancellable);
+  work->events = wpl_event_page(work->session, &work->query, work->order.column, work->order.descending,
+                                work->page, progress->cancellable);
+}
+
+static void follow_selection(WplEventsPane *self) {
+  const WplEvent *event = wpl_model_get_selection(self->model);
+  const GArray *events = wpl_table_view_get_rows(self->table);
+  guint row = G_MAXUINT;
+  for (guint i = 0; event != NULL && events != NULL && i < events->len; i++)
+    if (wpl_event_is_same(event, &g_array_index(events, WplEvent, i)))
+      row = i;
+  wpl_table_view_select(self->table, row);
+}
+
+static void show(gpointer owner, gpointer data) {
+  WplEventsPane *self = owner;
+  const Work *work = data;
+  gboolean filtered = wpl_model_is_filtered(self->model);
+  int64_t first = (int64_t)work->page * WPL_EVENTS_PER_PAGE, end = first + work->events->len;
+  g_autofree char *caption = g_strdup_printf(
+      filtered ? ngettext("%s to %s of %s event that passes the filter",
+                          "%s to %s of %s events that pass the filter", work->count)
+               : ngettext("%s to %s of %s event", "%s to %s of %s events", work->count),
+      wpl_format_count(first + 1).text, wpl_format_count(end).text, wpl_format_count(work->count).text);
+  wpl_table_view_set_caption(self->table, end > first ? caption : "");
+  wpl_table_view_set_placeholder(
+      self->table, filtered ? _("No Events Pass the Filter") : _("No Events Start Here"),
+      filtered ? _("Loosen the filter, or zoom out.") : _("Zoom out, or choose another run."));
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "events.previous-page", first > 0);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "events.next-page", end < work->count);
+  self->page = work->page;
+  self->resolution = MIN(1000, wpl_range_duration(work->query.range) / 1000);
+  wpl_table_view_set_rows(self->table, work->events);
+  wpl_table_view_select(self->table, 0); /* scrolls to the top */
+  follow_selection(self);
+}
+
+static void work_free(gpointer data) {
+  Work *work = data;
+  g_clear_pointer(&work->events, g_array_unref);
+  g_clear_pointer(&work->labels, wpl_label_set_unref);
+  wpl_session_unref(work->session);
+  g_free(work);
+}
+
+static void load(WplEventsPane *self, guint page) {
+  static const WplJobKind kind = {read_page, show, work_free, .delay_ms = WPL_TABLE_DELAY_MS};
+  const WplFilter *filter = wpl_model_get_filter(self->model);
+  Work work = {wpl_session_ref(wpl_model_get_session(self->model)),
+               wpl_focus_query(wpl_model_get_focus(self->model), filter->kinds),
+               filter->labels != NULL ? wpl_label_set_ref(filter->labels) : NULL,
+               wpl_table_view_get_order(self->table), page};
+  work.query.labels = work.labels;
+  work.query.least_duration = filter->least_duration;
+  wpl_table_view_set_busy(self->table);
+  wpl_job_start(&self->job, &kind, self, g_memdup2(&work, sizeof work));
+}
+
+static void refresh(gpointer pane) {
+  load(pane, 0);
+}
+
+static void turn_page(GtkWidget *widget, const char *action, GVariant *parameter) {
+  WplEventsPane *self = WPL_EVENTS_PANE(widget);
+  load(self, g_str_equal(action, "events.next-page") ? self->page + 1 : self->page - 1);
+}
+
+static void on_row_chosen(WplEventsPane *self, guint row) {
+  wpl_model_reveal(self->model, &g_array_index(wpl_table_view_get_rows(self->table), WplEvent, row));
+}
+
+GtkWidget *wpl_events_pane_new(WplModel *model) {
+  WplEventsPane *self = g_object_new(WPL_TYPE_EVENTS_PANE, NULL);
+  self->model = g_object_ref(model);
+  wpl_pane_follow(self, model, (const char *const[]){"range-changed", "filter-changed", NULL}, refresh);
+  g_signal_connect_object(model, "selection-changed", G_CALLBACK(follow_selection), self, G_CONNECT_SWAPPED);
+  return GTK_WIDGET(self);
+}
+
+static void wpl_events_pane_dispose(GObject *object) {
+  WplEventsPane *self = WPL_EVENTS_PANE(object);
+  wpl_job_cancel(&self->job);
+  G_OBJECT_CLASS(wpl_events_pane_parent_class)->dispose(object);
+  g_clear_object(&self->model);
+}
+
+static void wpl_events_pane_class_init(WplEventsPaneClass *class) {
+  G_OBJECT_CLASS(class)->dispose = wpl_events_pane_dispose;
+  gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "events.previous-page", NULL, turn_page);
+  gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "events.next-page", NULL, turn_page);
+}
+
+static void add_page_button(WplEventsPane *self, const char *action, const char *icon, const char *title) {
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "name", action, "action-name", action, "icon-name", icon,
+                                   "tooltip-text", title, "has-frame", FALSE, NULL);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), action, FALSE);
+  wpl_table_view_add_control(self->table, button);
+}
+
+static void wpl_events_pane_init(WplEventsPane *self) {
+  self->table =
+      wpl_table_view_new(_("Events"), columns, WPL_N_EVENT_KEYS, (WplOrder){WPL_EVENT_KEY_START}, self);
+  add_page_button(self, "events.previous-page", "go-previous-symbolic", _("Previous Page"));
+  add_page_button(self, "events.next-page", "go-next-symbolic", _("Next Page"));
+  g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(refresh), self);
+  g_signal_connect_swapped(self->table, "row-chosen", G_CALLBACK(on_row_chosen), self);
+  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table));
+}

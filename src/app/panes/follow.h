@@ -1,0 +1,9 @@
+#pragma once
+
+#include <gtk/gtk.h>
+
+typedef void (*WplRefreshFunc)(gpointer pane);
+
+/* Calls `refresh` when the pane is first shown and on each of the NULL-terminated `signals` of `source`. A
+ * pane that is out of sight costs nothing: it catches up when it comes back. Once for each pane. */
+void wpl_pane_follow(gpointer pane, gpointer source, const char *const *signals, WplRefreshFunc refresh);

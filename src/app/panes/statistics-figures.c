@@ -1,0 +1,181 @@
+#include "app/panes/statistics-figures.h"
+
+#include "analysis/summary.h"
+#include "app/widgets/wording.h"
+#include "base/units.h"
+#include "session/labels.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define MOST_CALLEES 6
+
+static void add_count(WplFigures *figures, const char *title, int64_t count) {
+  wpl_figures_value(figures, title, wpl_format_count(count).text);
+}
+
+static void add_bytes(WplFigures *figures, const char *title, int64_t bytes) {
+  wpl_figures_value(figures, title, wpl_format_bytes(bytes).text);
+}
+
+static void add_taken(WplFigures *figures, const char *title, char *value) {
+  wpl_figures_value(figures, title, value);
+  g_free(value);
+}
+
+static void add_scope(WplFigures *figures, const WplLabel *label, const WplStatistics *statistics) {
+  const WplEvent *event = &statistics->event;
+  wpl_figures_time(figures, _("Self time"), statistics->self);
+  wpl_figures_explain(figures, _("The duration less the functions, loops and CUDA calls directly inside"));
+  wpl_figures_time(figures, _("Waiting in CUDA calls"), statistics->times.waiting);
+  wpl_figures_time(figures, _("On the CPU"), statistics->times.on_cpu);
+  wpl_figures_time(figures, _("On the CPU, GPU idle"), statistics->times.on_cpu_gpu_idle);
+  wpl_figures_time(figures, _("GPU time launched"), statistics->gpu_time);
+  if (label->kind == WPL_KIND_LOOP && event->value > 0)
+    add_count(figures, _("Iterations"), event->value);
+  if (label->kind == WPL_KIND_FUNCTION && event->value > 0)
+    add_count(figures, _("Calls folded into this"), event->value);
+}
+
+static void add_call(WplFigures *figures, const WplLabel *label, const WplStatistics *statistics) {
+  const WplEvent *event = &statistics->event;
+  if (event->waiting > 0)
+    wpl_figures_time(figures, _("Waiting for the GPU"), event->waiting);
+  if (label->kind == WPL_KIND_CALL_ALLOCATION && event->value != 0)
+    add_bytes(figures, event->value > 0 ? _("Allocated") : _("Freed"), ABS(event->value));
+  if (statistics->gpu_events > 0)
+    wpl_figures_time(figures, _("GPU time launched"), statistics->gpu_time);
+}
+
+static void add_kernel(WplFigures *figures, const WplLaunch *launch, const WplStatistics *statistics) {
+  if (launch->grid_x == 0)
+    return;
+  add_taken(figures, _("Grid"),
+            g_strdup_printf("%u × %u × %u", launch->grid_x, launch->grid_y, launch->grid_z));
+  add_taken(figures, _("Block"),
+            g_strdup_printf("%u × %u × %u", launch->block_x, launch->block_y, launch->block_z));
+  if (launch->registers > 0)
+    add_count(figures, _("Registers per thread"), launch->registers);
+  add_bytes(figures, _("Shared memory per block"),
+            (int64_t)launch->static_shared_bytes + launch->dynamic_shared_bytes);
+  add_bytes(figures, _("Local memory per thread"), launch->local_bytes);
+  if (!statistics->has_occupancy)
+    return;
+  wpl_figures_value(figures, _("Theoretical occupancy"),
+                    wpl_format_percent(statistics->occupancy.theoretical).text);
+  if (statistics->occupancy.limiter != WPL_LIMITER_NONE)
+    wpl_figures_value(figures, _("Limited by"), wpl_limiter_title(statistics->occupancy.limiter));
+}
+
+static void add_transfer(WplFigures *figures, const WplLabel *label, const WplEvent *event) {
+  if (event->value > 0) {
+    add_bytes(figures, _("Size"), event->value);
+    wpl_figures_value(figures, _("Throughput"),
+                      wpl_format_throughput(event->value, wpl_event_duration(event)).text);
+  }
+  if (label->direction != WPL_COPY_UNKNOWN)
+    wpl_figures_value(figures, _("Direction"), wpl_copy_direction_title(label->direction));
+  if (label->from_memory != WPL_MEMORY_UNKNOWN)
+    wpl_figures_value(figures, _("From memory"), wpl_memory_kind_title(label->from_memory));
+  if (label->to_memory != WPL_MEMORY_UNKNOWN)
+    wpl_figures_value(figures, _("To memory"), wpl_memory_kind_title(label->to_memory));
+}
+
+static void add_places(WplFigures *figures, WplModel *model, const WplStatistics *statistics) {
+  WplSession *session = wpl_model_get_session(model);
+  const WplLabel *label = wpl_session_label(session, statistics->event.label);
+  add_taken(figures, wpl_kind_is(label->kind, WPL_KINDS_GPU) ? _("Stream") : _("Thread"),
+            wpl_wording_lane(session, statistics->event.lane));
+  if (*label->domain != '\0')
+    add_taken(figures, _("NVTX domain"), wpl_wording_name(label->domain));
+  wpl_figures_event(figures, _("Launched by"), model, &statistics->call);
+  wpl_figures_event(figures, _("Caller"), model, &statistics->caller);
+  wpl_figures_site(figures, _("Code"), model, label->site);
+  wpl_figures_site(figures, _("Source"), model, wpl_session_site(session, label->site)->origin);
+}
+
+static void add_callees(WplFigures *figures, const GArray *callees) {
+  if (callees->len > 0)
+    wpl_figures_heading(figures, _("Callees"));
+  for (guint i = 0; i < MIN(callees->len, MOST_CALLEES); i++) {
+    const WplTotal *callee = &g_array_index(callees, WplTotal, i);
+    g_autofree char *name = wpl_wording_name(callee->name);
+    WplQuantity time = wpl_format_time(callee->total);
+    g_autofree char *value =
+        callee->calls > 1 ? g_strdup_printf("%s× · %s", wpl_format_count(callee->calls).text, time.text)
+                          : g_strdup(time.text);
+    wpl_figures_part(figures, name, value, callee->kind);
+    wpl_figures_explain(figures, callee->name);
+  }
+  if (callees->len > MOST_CALLEES) {
+    guint rest = callees->len - MOST_CALLEES;
+    g_autofree char *more =
+        g_strdup_printf(ngettext("%u more in the Call Tree", "%u more in the Call Tree", rest), rest);
+    wpl_figures_value(figures, more, "");
+  }
+}
+
+void wpl_list_event(WplFigures *figures, WplModel *model, const WplStatistics *statistics) {
+  WplSession *session = wpl_model_get_session(model);
+  const WplEvent *event = &statistics->event;
+  const WplLabel *label = wpl_session_label(session, event->label);
+  wpl_figures_begin(figures);
+  add_taken(figures, _("Start"), wpl_wording_instant(event->start, wpl_event_duration(event) / 10));
+  if (label->kind != WPL_KIND_MARK)
+    wpl_figures_time(figures, _("Duration"), wpl_event_duration(event));
+  if (label->flags & WPL_LABEL_UNFINISHED)
+    wpl_figures_value(figures, _("End"), _("Cut off at exit"));
+
+  if (wpl_kind_is(label->kind, WPL_KINDS_SCOPES))
+    add_scope(figures, label, statistics);
+  else if (wpl_kind_is(label->kind, WPL_KINDS_CALLS))
+    add_call(figures, label, statistics);
+  else if (label->kind == WPL_KIND_KERNEL)
+    add_kernel(figures, wpl_session_launch(session, label->launch), statistics);
+  else if (label->kind == WPL_KIND_COPY || label->kind == WPL_KIND_MEMSET)
+    add_transfer(figures, label, event);
+  if (statistics->call.lane != 0 && statistics->launch_delay != WPL_NO_TIME) {
+    wpl_figures_time(figures, _("Launch delay"), statistics->launch_delay);
+    wpl_figures_explain(figures, _("From the start of the call that launched it to its own start"));
+  }
+
+  add_places(figures, model, statistics);
+  add_callees(figures, statistics->callees);
+  wpl_figures_end(figures);
+}
+
+void wpl_list_occurrences(WplFigures *figures, const WplHistogram *histogram) {
+  wpl_figures_begin(figures);
+  wpl_figures_heading(figures, _("All occurrences"));
+  add_count(figures, _("Count"), histogram->count);
+  wpl_figures_time(figures, _("Total"), histogram->total);
+  wpl_figures_time(figures, _("Mean"), histogram->total / MAX(histogram->count, 1));
+  wpl_figures_end(figures);
+}
+
+static void add_roofline(WplFigures *figures, const WplRoofline *roofline) {
+  double roof = MIN(roofline->peak_operations_per_s, roofline->intensity * roofline->peak_bytes_per_s);
+  wpl_figures_heading(figures, _("Roofline"));
+  add_taken(figures, _("Operations per byte"),
+            g_strdup_printf("%.*f", roofline->intensity < 10 ? 2 : 0, roofline->intensity));
+  wpl_figures_value(figures, roofline->memory_bound ? _("Of the memory roof") : _("Of the compute roof"),
+                    wpl_format_percent(roofline->operations_per_s / roof).text);
+}
+
+void wpl_list_metrics(WplFigures *figures, const WplStatistics *statistics) {
+  const WplMetrics *metrics = statistics->metrics;
+  wpl_figures_begin(figures);
+  for (size_t i = 0; i < WPL_N_METRIC_FIELDS; i++) {
+    double percent = wpl_metric_value(metrics, &wpl_metric_fields[i]);
+    if (isfinite(percent))
+      wpl_figures_meter(figures, _(wpl_metric_fields[i].title), percent / 100, WPL_KIND_ACCENT);
+  }
+  double local = (metrics->local_loads + metrics->local_stores) / metrics->instructions;
+  if (isfinite(local)) {
+    wpl_figures_meter(figures, _("Local memory accesses"), local, WPL_KIND_ACCENT);
+    wpl_figures_explain(figures, _("Loads and stores of local memory, as a share of all instructions"));
+  }
+  if (statistics->has_roofline)
+    add_roofline(figures, &statistics->roofline);
+  wpl_figures_end(figures);
+}

@@ -1,0 +1,10 @@
+/* Which figures Event Statistics lists for each kind of event. */
+#pragma once
+
+#include "analysis/statistics.h"
+#include "app/widgets/figures.h"
+
+/* Each states the whole list. */
+void wpl_list_event(WplFigures *figures, WplModel *model, const WplStatistics *statistics);
+void wpl_list_occurrences(WplFigures *figures, const WplHistogram *histogram);
+void wpl_list_metrics(WplFigures *figures, const WplStatistics *statistics);

@@ -1,0 +1,166 @@
+#include "app/panes/panes.h"
+
+#include "app/job.h"
+#include "app/panes/follow.h"
+#include "app/panes/statistics-figures.h"
+#include "app/widgets/histogram-view.h"
+#include "app/widgets/placeholder.h"
+#include "app/widgets/roofline-view.h"
+#include "app/widgets/wording.h"
+#include "base/units.h"
+
+#include <glib/gi18n.h>
+
+struct _WplStatisticsPane {
+  GtkBox parent_instance;
+  GtkWidget *placeholder, *card, *spinner, *details, *chart, *metrics_section, *metrics_hint;
+  GtkLabel *kind, *name, *shortest, *longest;
+  WplFigures *figures, *occurrences, *metrics;
+  WplHistogramView *histogram;
+  WplRooflineView *roofline;
+  WplModel *model;
+  WplJob job;
+};
+
+G_DEFINE_FINAL_TYPE(WplStatisticsPane, wpl_statistics_pane, GTK_TYPE_BOX)
+
+typedef struct {
+  WplSession *session;
+  WplEvent event;
+  WplStatistics *statistics;
+} Work;
+
+static void measure(gpointer data, const WplProgress *progress) {
+  Work *work = data;
+  wpl_progress_step(progress, "", -1, NULL);
+  work->statistics = wpl_statistics_new(work->session, &work->event, progress->cancellable);
+}
+
+static void show_name(WplStatisticsPane *self, const WplEvent *event) {
+  const WplLabel *label = wpl_session_label(wpl_model_get_session(self->model), event->label);
+  g_autofree char *name = wpl_wording_name(label->name), *full = wpl_wording_clip(label->name);
+  gtk_label_set_text(self->name, name);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->name), full);
+  gtk_label_set_text(self->kind, wpl_kind_title(label->kind));
+  gtk_widget_hide(self->placeholder);
+  gtk_widget_show(self->card);
+}
+
+/* Only slow work gets here: otherwise one event's figures replace the last one's without a blink. */
+static void show_waiting(gpointer owner, const char *stage, double fraction) {
+  WplStatisticsPane *self = owner;
+  const WplEvent *event = wpl_model_get_selection(self->model);
+  if (event == NULL)
+    return;
+  show_name(self, event);
+  gtk_widget_show(self->spinner);
+  gtk_widget_hide(self->details);
+  gtk_widget_hide(self->metrics_section);
+}
+
+static void show_histogram(WplStatisticsPane *self, const WplHistogram *histogram, WplKind kind) {
+  wpl_list_occurrences(self->occurrences, histogram);
+  gtk_widget_set_visible(GTK_WIDGET(self->occurrences), histogram->count > 1);
+  gtk_widget_set_visible(self->chart, histogram->n_bins > 1);
+  wpl_histogram_view_set(self->histogram, histogram, kind);
+  gtk_label_set_text(self->shortest, wpl_format_time(histogram->shortest).text);
+  gtk_label_set_text(self->longest, wpl_format_time(histogram->longest).text);
+}
+
+static void show(gpointer owner, gpointer data) {
+  WplStatisticsPane *self = owner;
+  const Work *work = data;
+  const WplStatistics *statistics = work->statistics;
+  WplKind kind = wpl_session_label(work->session, work->event.label)->kind;
+  show_name(self, &work->event);
+  gtk_widget_hide(self->spinner);
+  gtk_widget_show(self->details);
+  wpl_list_event(self->figures, self->model, statistics);
+  show_histogram(self, &statistics->histogram, kind);
+
+  gtk_widget_set_visible(self->metrics_section, kind == WPL_KIND_KERNEL);
+  gtk_widget_set_visible(self->metrics_hint, statistics->metrics == NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self->metrics), statistics->metrics != NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self->roofline), statistics->has_roofline);
+  if (statistics->metrics != NULL)
+    wpl_list_metrics(self->metrics, statistics);
+  wpl_roofline_view_set(self->roofline, &statistics->roofline);
+}
+
+static void work_free(gpointer data) {
+  Work *work = data;
+  g_clear_pointer(&work->statistics, wpl_statistics_free);
+  wpl_session_unref(work->session);
+  g_free(work);
+}
+
+static void refresh(gpointer pane) {
+  static const WplJobKind kind = {measure, show, work_free, show_waiting};
+  WplStatisticsPane *self = pane;
+  const WplEvent *event = wpl_model_get_selection(self->model);
+  if (event == NULL) {
+    wpl_job_cancel(&self->job);
+    gtk_widget_show(self->placeholder);
+    gtk_widget_hide(self->card);
+    gtk_widget_hide(self->metrics_section);
+    return;
+  }
+  Work work = {wpl_session_ref(wpl_model_get_session(self->model)), *event};
+  wpl_job_start(&self->job, &kind, self, g_memdup2(&work, sizeof work));
+}
+
+static void copy_name(GtkWidget *widget, const char *action, GVariant *parameter) {
+  WplModel *model = WPL_STATISTICS_PANE(widget)->model;
+  const WplEvent *event = wpl_model_get_selection(model);
+  if (event == NULL)
+    return;
+  gdk_clipboard_set_text(gtk_widget_get_clipboard(widget),
+                         wpl_session_label(wpl_model_get_session(model), event->label)->name);
+  gtk_widget_activate_action(widget, "win.say", "s", _("Copied to the clipboard"));
+}
+
+GtkWidget *wpl_statistics_pane_new(WplModel *model) {
+  WplStatisticsPane *self = g_object_new(WPL_TYPE_STATISTICS_PANE, NULL);
+  self->model = g_object_ref(model);
+  wpl_pane_follow(self, model, (const char *const[]){"selection-changed", NULL}, refresh);
+  return GTK_WIDGET(self);
+}
+
+static void wpl_statistics_pane_dispose(GObject *object) {
+  WplStatisticsPane *self = WPL_STATISTICS_PANE(object);
+  wpl_job_cancel(&self->job);
+  g_clear_object(&self->model);
+  G_OBJECT_CLASS(wpl_statistics_pane_parent_class)->dispose(object);
+}
+
+static void wpl_statistics_pane_class_init(WplStatisticsPaneClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = wpl_statistics_pane_dispose;
+  gtk_widget_class_install_action(widget_class, "statistics.copy-name", NULL, copy_name);
+
+  g_type_ensure(WPL_TYPE_FIGURES);
+  g_type_ensure(WPL_TYPE_HISTOGRAM_VIEW);
+  g_type_ensure(WPL_TYPE_PLACEHOLDER);
+  g_type_ensure(WPL_TYPE_ROOFLINE_VIEW);
+  gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/statistics-pane.ui");
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, placeholder);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, card);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, spinner);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, details);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, chart);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, metrics_section);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, metrics_hint);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, kind);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, name);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, shortest);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, longest);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, figures);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, occurrences);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, metrics);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, histogram);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, roofline);
+}
+
+static void wpl_statistics_pane_init(WplStatisticsPane *self) {
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,19 @@
+/* A session's names and places, as the panes show them. All of it is plain text, never markup. */
+#pragma once
+
+#include "session/reader.h"
+
+char *wpl_wording_name(const char *name); /* shortened, on one line */
+char *wpl_wording_clip(const char *text); /* whole, unless too long for a tooltip or a paragraph */
+int wpl_wording_compare_names(const char *a, const char *b); /* in the order of their shortened forms */
+char *wpl_wording_site(WplSession *session, WplId site); /* "fog.cu:88"; NULL if it has no file and line */
+char *wpl_wording_thread(WplSession *session, WplId thread);
+
+char *wpl_wording_lane(WplSession *session, WplId lane); /* its thread or stream */
+
+/* A point in time, with enough digits to tell apart points `resolution` from each other. */
+char *wpl_wording_instant(int64_t ns, int64_t resolution);
+char *wpl_wording_range(WplRange range); /* "1.20 – 3.52 ms" */
+
+/* With the home folder as "~". */
+char *wpl_wording_path(const char *path);

@@ -1,0 +1,246 @@
+#include "app/window-private.h"
+
+#include "app/export-dialog.h"
+#include "app/find/filter-popover.h"
+#include "app/run-chooser.h"
+#include "app/settings.h"
+#include "app/timeline/timeline.h"
+#include "app/welcome.h"
+#include "app/widgets/wording.h"
+#include "app/workspace.h"
+#include "base/units.h"
+
+#include <glib/gi18n.h>
+
+G_DEFINE_FINAL_TYPE(WplWindow, wpl_window, ADW_TYPE_APPLICATION_WINDOW)
+
+WplDocument wpl_document_copy(const WplDocument *document) {
+  return (WplDocument){g_strdup(document->path), wpl_session_ref(document->session)};
+}
+
+void wpl_document_clear(WplDocument *document) {
+  g_clear_pointer(&document->path, g_free);
+  g_clear_pointer(&document->session, wpl_session_unref);
+}
+
+static WplWorkspace *workspace_of(WplWindow *self) {
+  return WPL_WORKSPACE(adw_bin_get_child(self->workspace));
+}
+
+static void enable(WplWindow *self, const char *name, gboolean enabled) {
+  g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name)), enabled);
+}
+
+/* "NVIDIA H100 · 1,204 events · 3.52 ms" */
+static char *describe_session(WplSession *session) {
+  const WplInfo *info = wpl_session_info(session);
+  WplId n_devices = wpl_session_count(session, WPL_TABLE_DEVICES);
+  g_autofree char *device = wpl_wording_clip(wpl_session_device(session, MIN(n_devices, 1))->name);
+  GString *text = g_string_new(NULL);
+  if (n_devices > 1)
+    g_string_append_printf(text, ngettext("%u GPU", "%u GPUs", n_devices), n_devices);
+  else
+    g_string_append(text, g_strdelimit(device, "\n\r", ' '));
+  g_string_append(text, text->len > 0 ? " · " : "");
+  g_string_append_printf(text, ngettext("%s event in %s", "%s events in %s", info->n_events),
+                         wpl_format_count(info->n_events).text, wpl_format_time(info->duration).text);
+  return g_string_free(text, FALSE);
+}
+
+static void update_title(WplWindow *self, gboolean comparing) {
+  gboolean named = self->model != NULL && !comparing;
+  g_autofree char *name = named ? g_filename_display_basename(self->document.path)
+                                : g_strdup(comparing ? _("Comparison") : "Warpline");
+  g_autofree char *subtitle = named ? describe_session(self->document.session) : NULL;
+  g_autofree char *path = named ? wpl_wording_path(self->document.path) : NULL;
+  gtk_window_set_title(GTK_WINDOW(self), name);
+  adw_window_title_set_title(self->title, name);
+  adw_window_title_set_subtitle(self->title, subtitle != NULL ? subtitle : "");
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), path);
+}
+
+void wpl_window_update(WplWindow *self) {
+  gboolean opening = wpl_job_is_busy(&self->opening), comparing = adw_bin_get_child(self->comparison) != NULL;
+  gboolean exploring = self->model != NULL && !opening && !comparing;
+  gboolean recorded = exploring && *wpl_session_info(self->document.session)->command != '\0';
+  gtk_stack_set_visible_child_name(self->pages, opening     ? "opening"
+                                                : comparing ? "comparison"
+                                                : exploring ? "workspace"
+                                                            : "welcome");
+  gtk_widget_set_visible(self->back, comparing && !opening);
+  gtk_widget_set_visible(self->file_controls, exploring);
+  gtk_widget_set_visible(self->session_controls, exploring);
+  gtk_widget_set_visible(self->run_again, recorded);
+  static const char *const exploring_actions[] = {"export",   "compare",      "find",
+                                                  "show-tab", "previous-run", "next-run"};
+  for (size_t i = 0; i < G_N_ELEMENTS(exploring_actions); i++)
+    enable(self, exploring_actions[i], exploring);
+  enable(self, "run-again", recorded);
+  enable(self, "compare-with-previous", exploring && self->previous.session != NULL);
+  enable(self, "show-output", self->invocation != NULL && self->record_dialog != NULL);
+  update_title(self, comparing);
+}
+
+static void mark_filter(WplWindow *self) {
+  if (self->model != NULL && wpl_model_is_filtered(self->model))
+    gtk_widget_add_css_class(GTK_WIDGET(self->filter), "filtering");
+  else
+    gtk_widget_remove_css_class(GTK_WIDGET(self->filter), "filtering");
+}
+
+void wpl_window_show_session(WplWindow *self, const char *path, WplModel *model) {
+  gtk_window_set_focus(GTK_WINDOW(self), NULL);
+  wpl_document_clear(&self->document);
+  g_set_object(&self->model, model);
+  adw_bin_set_child(self->comparison, NULL);
+  adw_bin_set_child(self->workspace, model != NULL ? wpl_workspace_new(model) : NULL);
+  adw_bin_set_child(self->run_chooser, model != NULL ? wpl_run_chooser_new(model) : NULL);
+  gtk_menu_button_set_popover(self->filter, model != NULL ? wpl_filter_popover_new(model) : NULL);
+  if (model != NULL) {
+    self->document = (WplDocument){g_strdup(path), wpl_session_ref(wpl_model_get_session(model))};
+    g_signal_connect_object(model, "filter-changed", G_CALLBACK(mark_filter), self, G_CONNECT_SWAPPED);
+    g_object_bind_property(wpl_workspace_get_find_bar(workspace_of(self)), "active", self->find, "active",
+                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+  }
+  mark_filter(self);
+  wpl_window_list_recent_files(self);
+  wpl_window_update(self);
+  if (model != NULL)
+    gtk_widget_grab_focus(wpl_workspace_get_timeline(workspace_of(self)));
+}
+
+void wpl_window_complain(WplWindow *self, const char *heading, const char *message) {
+  g_autofree char *valid = g_utf8_make_valid(message, -1);
+  g_autofree char *body = wpl_wording_clip(valid);
+  GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(self), heading, body);
+  adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
+  adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
+  gtk_window_set_destroy_with_parent(GTK_WINDOW(dialog), TRUE);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static void say(GSimpleAction *action, GVariant *text, gpointer self) {
+  g_autofree char *markup = g_markup_escape_text(g_variant_get_string(text, NULL), -1);
+  AdwToast *toast = adw_toast_new(markup);
+  adw_toast_set_timeout(toast, 2);
+  adw_toast_set_priority(toast, ADW_TOAST_PRIORITY_HIGH);
+  adw_toast_overlay_add_toast(WPL_WINDOW(self)->toasts, toast);
+}
+
+/* One step back: from the comparison to the session, from that to the first screen, and then out. */
+static void close_session(GSimpleAction *action, GVariant *parameter, gpointer data) {
+  WplWindow *self = data;
+  if (wpl_job_is_busy(&self->opening)) {
+    wpl_job_cancel(&self->opening);
+    wpl_window_update(self);
+  } else if (adw_bin_get_child(self->comparison) != NULL) {
+    gtk_window_set_focus(GTK_WINDOW(self), NULL);
+    adw_bin_set_child(self->comparison, NULL);
+    wpl_window_update(self);
+    gtk_widget_grab_focus(wpl_workspace_get_timeline(workspace_of(self)));
+  } else if (self->model != NULL) {
+    wpl_window_note_origin(self, NULL);
+    wpl_window_show_session(self, NULL, NULL);
+  } else {
+    gtk_window_close(GTK_WINDOW(self));
+  }
+}
+
+static void export(GSimpleAction *action, GVariant *parameter, gpointer data) {
+  WplWindow *self = data;
+  g_autoptr(GdkTexture) picture =
+      wpl_timeline_take_picture(WPL_TIMELINE(wpl_workspace_get_timeline(workspace_of(self))));
+  if (picture != NULL)
+    gtk_window_present(wpl_export_dialog_new(GTK_WINDOW(self), self->model, self->document.path, picture));
+}
+
+static void find(GSimpleAction *action, GVariant *parameter, gpointer self) {
+  g_object_set(wpl_workspace_get_find_bar(workspace_of(self)), "active", TRUE, NULL);
+}
+
+static void step_run(GSimpleAction *action, GVariant *parameter, gpointer data) {
+  WplModel *model = WPL_WINDOW(data)->model;
+  guint run = wpl_model_get_run(model);
+  run = g_str_equal(g_action_get_name(G_ACTION(action)), "next-run") ? run + 1 : run - 1;
+  if (run >= 1 && run <= wpl_runs_count(wpl_model_get_runs(model)))
+    wpl_model_set_run(model, run);
+}
+
+static void show_tab(GSimpleAction *action, GVariant *name, gpointer self) {
+  wpl_workspace_show_tab(workspace_of(self), g_variant_get_string(name, NULL));
+}
+
+WplWindow *wpl_window_new(GtkApplication *application) {
+  return g_object_new(WPL_TYPE_WINDOW, "application", application, NULL);
+}
+
+WplModel *wpl_window_get_model(WplWindow *self) {
+  return self->model;
+}
+
+static gboolean wpl_window_close_request(GtkWindow *window) {
+  int width, height;
+  gtk_window_get_default_size(window, &width, &height);
+  g_settings_set(wpl_settings(), "window-size", "(ii)", width, height);
+  g_settings_set_boolean(wpl_settings(), "maximized", gtk_window_is_maximized(window));
+  return GTK_WINDOW_CLASS(wpl_window_parent_class)->close_request(window);
+}
+
+static void wpl_window_dispose(GObject *object) {
+  WplWindow *self = WPL_WINDOW(object);
+  wpl_job_cancel(&self->opening);
+  g_clear_pointer(&self->record_dialog, gtk_window_destroy);
+  g_clear_pointer(&self->invocation, wpl_invocation_free);
+  g_clear_object(&self->offer);
+  g_clear_object(&self->model);
+  wpl_document_clear(&self->document);
+  wpl_document_clear(&self->previous);
+  G_OBJECT_CLASS(wpl_window_parent_class)->dispose(object);
+}
+
+static void wpl_window_class_init(WplWindowClass *class) {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+  G_OBJECT_CLASS(class)->dispose = wpl_window_dispose;
+  GTK_WINDOW_CLASS(class)->close_request = wpl_window_close_request;
+  g_type_ensure(WPL_TYPE_WELCOME);
+  gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/window.ui");
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, title);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, back);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, file_controls);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, session_controls);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, run_again);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, find);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, filter);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, run_chooser);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, workspace);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, comparison);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, recent_menu);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, compare_menu);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, toasts);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, pages);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, opening_page);
+  gtk_widget_class_bind_template_child(widget_class, WplWindow, progress);
+}
+
+static void wpl_window_init(WplWindow *self) {
+  static const GActionEntry actions[] = {
+      {"say", say, "s"},      {"close-session", close_session}, {"export", export},          {"find", find},
+      {"next-run", step_run}, {"previous-run", step_run},       {"show-tab", show_tab, "s"},
+  };
+  static const char *const panes[] = {"show-sidebar", "show-tabs", "show-code"};
+  gtk_widget_init_template(GTK_WIDGET(self));
+  g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+  for (size_t i = 0; i < G_N_ELEMENTS(panes); i++) {
+    g_autoptr(GAction) action = g_settings_create_action(wpl_settings(), panes[i]);
+    g_action_map_add_action(G_ACTION_MAP(self), action);
+  }
+  wpl_window_init_opening(self);
+  wpl_window_init_recording(self);
+
+  int width, height;
+  g_settings_get(wpl_settings(), "window-size", "(ii)", &width, &height);
+  gtk_window_set_default_size(GTK_WINDOW(self), MAX(width, 1), MAX(height, 1));
+  if (g_settings_get_boolean(wpl_settings(), "maximized"))
+    gtk_window_maximize(GTK_WINDOW(self));
+  wpl_window_update(self);
+}
