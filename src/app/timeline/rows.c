@@ -34,18 +34,29 @@ static void add_lanes(WplRowList *rows, WplRow content, WplId owner, const char 
 typedef struct {
   WplId id, process;
   int64_t tid, n_calls, n_events;
+  gboolean is_main;
+  WplKinds kinds;
 } Thread;
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* The others are the profiler's or the driver's. */
+static gboolean runs_program(const Thread *thread) {
+  return (thread->kinds & ~(WPL_KINDS(WPL_KIND_PROFILER) | WPL_KINDS(WPL_KIND_STARTUP))) != 0;
+}
+
 static int by_activity(const void *first, const void *second) {
   const Thread *a = first, *b = second;
+  if (runs_program(a) != runs_program(b))
+    return runs_program(b) - runs_program(a);
   return a->n_calls != b->n_calls ? COMPARE(b->n_calls, a->n_calls) : COMPARE(b->n_events, a->n_events);
 }
 
 static int by_number(const void *first, const void *second) {
   const Thread *a = first, *b = second;
-  return a->process != b->process ? COMPARE(a->process, b->process) : COMPARE(a->tid, b->tid);
+  if (a->process != b->process)
+    return COMPARE(a->process, b->process);
+  return a->is_main != b->is_main ? b->is_main - a->is_main : COMPARE(a->tid, b->tid);
 }
 
 /* The threads with events, busiest first. `filled` gets a bit for each WplRow that any of them has. */
@@ -54,6 +65,7 @@ static GArray *list_threads(WplSession *session, guint *filled) {
   for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_THREADS); id++) {
     const WplThread *known = wpl_session_thread(session, id);
     Thread thread = {.id = id, .process = known->process, .tid = known->tid};
+    thread.is_main = known->tid == wpl_session_process(session, known->process)->pid;
     for (WplRow content = WPL_ROW_FUNCTIONS; content <= WPL_ROW_CALLS; content++) {
       WplLanes lanes = wpl_session_lanes(session, content, id);
       if (lanes.count == 0)
@@ -61,6 +73,7 @@ static GArray *list_threads(WplSession *session, guint *filled) {
       *filled |= 1U << content;
       const WplLane *lane = wpl_session_lane(session, lanes.first);
       thread.n_events = MAX(thread.n_events, MAX(1, lane->n_events));
+      thread.kinds |= lane->kinds;
       if ((lane->kinds & WPL_KINDS_CALLS) != 0)
         thread.n_calls = lane->n_events;
     }
@@ -185,6 +198,8 @@ WplRowList *wpl_row_list_new(WplSession *session) {
   guint filled = 0;
   g_autoptr(GArray) threads = list_threads(session, &filled);
   guint n_open = MIN(threads->len, MOST_OPEN_THREADS);
+  while (n_open > 1 && !runs_program(&g_array_index(threads, Thread, n_open - 1)))
+    n_open--;
   if (n_open > 0)
     add_threads(rows, &g_array_index(threads, Thread, 0), n_open, filled, FALSE);
   add_devices(rows);

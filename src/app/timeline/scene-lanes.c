@@ -11,7 +11,7 @@
 #define LEAST_NAMED_HEIGHT 14
 #define TEXT_MARGIN 5
 #define ICON_WIDTH 17
-#define ICON_SPACING 120 /* between icons that have no bar to themselves */
+#define ICON_SPACING 240 /* between icons that have no bar to themselves */
 #define LEAST_CROWD 100  /* spans, for one of them to count as rare */
 #define RARE_FACTOR 4
 #define FAINT 52 /* of 256 */
@@ -84,7 +84,7 @@ static void add_specks(Lane *lane, WplSpans spans, gboolean faint) {
     float left = floorf((float)x_of(lane, span->start));
     /* A bucket is wider than a pixel only while it stands in, or where pixels split nanoseconds. */
     float right = span->end - span->start > lane->bucket ? (float)x_of(lane, span->end) : 0;
-    uint32_t strength = faint ? FAINT : 140 + span->coverage * 100U / 255;
+    uint32_t strength = faint ? FAINT : 160 + span->coverage * 80U / 255;
     WplBar bar = {left, MAX(left + 1, right),
                   wpl_rgb_mix(lane->background, lane->deep[kind_of(lane, span)], strength), TRUE};
     int weight = span->longest * 256 + span->coverage;
@@ -159,7 +159,7 @@ static void draw_names_and_flags(Lane *lane, WplSpans spans) {
     box.left = MAX(box.left, x_of(lane, span->start));
     box.right = MIN(box.right, x_of(lane, span->end));
     double width = box.right - box.left;
-    if (width >= 0 && (width >= ICON_SPACING / 2.0 || box.left - last_icon >= ICON_SPACING) &&
+    if (width >= 0 && (width >= 3 * ICON_WIDTH || box.left - last_icon >= ICON_SPACING) &&
         wpl_findings_flagging(scene->findings, span->label, span->shared ? span->end - 1 : span->start) !=
             NULL &&
         passes(lane, span)) {
@@ -187,6 +187,11 @@ static const WplQuery *query_for(const WplScene *scene, WplKinds kinds) {
   return query;
 }
 
+/* The paler a colour, the more it needs on white. Most of its brightness is in the green. */
+static WplRgb deepen(WplRgb color) {
+  return wpl_rgb_mix(color, 0, MAX(20, (int)(color >> 8 & 255) - 176));
+}
+
 void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox box) {
   WplKinds kinds = scene->rows->by_lane[id]->kinds;
   Lane lane = {
@@ -201,7 +206,7 @@ void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox 
   };
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++) {
     lane.colors[kind] = wpl_palette_kind_rgb(kind, scene->dark);
-    lane.deep[kind] = wpl_rgb_mix(lane.colors[kind], 0, scene->dark ? 0 : 26);
+    lane.deep[kind] = scene->dark ? lane.colors[kind] : deepen(lane.colors[kind]);
   }
 
   WplSpans spans = wpl_feed_spans(scene->events, id), matches = {0};
