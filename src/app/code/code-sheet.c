@@ -90,8 +90,9 @@ static void on_line_opened(WplCodeSheet *self, guint line, WplCodeView *view) {
 static void show_times(WplCodeSheet *self) {
   for (WplSide side = 0; side < WPL_N_SIDES; side++) {
     const WplDocument *document = document_of(self, side);
-    wpl_time_gutter_set_times(wpl_code_view_get_times(self->views[side]), self->times,
-                              document != NULL ? document->source : 0, self->duration);
+    wpl_code_view_take_times(
+        self->views[side],
+        wpl_time_gutter_new(self->times, document != NULL ? document->source : 0, self->duration));
   }
 }
 

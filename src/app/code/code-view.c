@@ -7,6 +7,8 @@
 /* Colouring reads from the start of the file, which keeps a core busy for long. */
 #define MOST_BYTES_COLOURED (2 << 20)
 #define CONTEXT_LINES 3
+#define LINE_PADDING 1
+#define ROOM_FOR_TIMES 130
 
 struct _WplCodeView {
   GtkSourceView parent_instance;
@@ -15,7 +17,8 @@ struct _WplCodeView {
   size_t size, filled;
   guint filling;
   WplLineRun wanted; /* to reveal once the text is there and laid out */
-  guint revealing;
+  guint revealing, laying_out;
+  gboolean is_scrolling, is_waiting_for_map;
   uint32_t wanted_cursor;
   uint32_t pointed;
   double pointer_x, pointer_y;
@@ -70,29 +73,64 @@ WplLineRun wpl_code_view_get_visible_lines(WplCodeView *self) {
   return (WplLineRun){nearest_line(self, 0), nearest_line(self, gtk_widget_get_height(GTK_WIDGET(self)) - 1)};
 }
 
+/* Lines are laid out from the top down, in idle time, and have no height until then. Scrolling to a mark lays
+ * out those around it, but only once some line has changed. Inside a frame, that would come too late for the
+ * scroll bars. */
+static gboolean lay_out_wanted_lines(gpointer data) {
+  WplCodeView *self = data;
+  self->laying_out = 0;
+  uint32_t line = self->wanted.first;
+  GtkTextIter start = start_of(self, line), end = start_of(self, line + 1), before = start_of(self, line - 1);
+  GtkTextMark *mark = gtk_text_buffer_get_mark(buffer_of(self), "reveal");
+  gtk_text_buffer_move_mark(buffer_of(self), mark, &start);
+  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), mark, 0, TRUE, 1, 0);
+  gtk_text_buffer_apply_tag_by_name(buffer_of(self), "nudge", &before, &end);
+  gtk_text_buffer_remove_tag_by_name(buffer_of(self), "nudge", &before, &end);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean is_laid_out(WplCodeView *self, uint32_t line) {
+  int top = 0, bottom = 0;
+  wpl_code_view_locate(self, (WplLineRun){line, line}, &top, &bottom);
+  return bottom > top;
+}
+
 static gboolean reveal_when_laid_out(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
   WplCodeView *self = WPL_CODE_VIEW(widget);
   int height = gtk_widget_get_height(widget);
-  if (self->filling != 0 || height == 0)
+  if (self->filling != 0 || (height == 0 && gtk_widget_get_mapped(widget)))
     return G_SOURCE_CONTINUE;
-  self->revealing = 0;
+  self->is_waiting_for_map = !gtk_widget_get_mapped(widget);
   int top = 0, bottom = 0;
   wpl_code_view_locate(self, self->wanted, &top, &bottom);
-  if (top >= 0 && bottom > top && bottom <= height)
-    return G_SOURCE_REMOVE;
-
-  /* The heights of lines that have not been laid out are unknown, so count in lines. */
-  g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, "0");
-  int line_height = 0;
-  pango_layout_get_pixel_size(layout, NULL, &line_height);
-  line_height += 2 * gtk_text_view_get_pixels_above_lines(GTK_TEXT_VIEW(self));
-  int64_t spare = height / MAX(line_height, 1) - ((int64_t)self->wanted.last - self->wanted.first + 1);
-  int64_t above = spare > 0 ? MIN(spare / 2, MAX(CONTEXT_LINES, spare / 3)) : 1;
-  GtkTextIter iter = start_of(self, MAX(1, self->wanted.first - above));
-  GtkTextMark *mark = gtk_text_buffer_get_mark(buffer_of(self), "reveal");
-  gtk_text_buffer_move_mark(buffer_of(self), mark, &iter);
-  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), mark, 0, TRUE, 1, 0);
+  gboolean is_in_view =
+      !self->is_scrolling && is_laid_out(self, self->wanted.last) && top >= 0 && bottom <= height;
+  if (!is_in_view && !self->is_waiting_for_map) {
+    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, "0");
+    int line_height = 0;
+    pango_layout_get_pixel_size(layout, NULL, &line_height);
+    int page = height / (line_height + 2 * LINE_PADDING);
+    int64_t spare = page - ((int64_t)self->wanted.last - self->wanted.first + 1);
+    uint32_t first =
+        MAX(1, self->wanted.first - (spare > 0 ? MIN(spare / 2, MAX(CONTEXT_LINES, spare / 3)) : 1));
+    self->is_scrolling = !is_laid_out(self, first) || !is_laid_out(self, first + page);
+    if (self->is_scrolling) {
+      if (self->laying_out == 0)
+        self->laying_out = g_idle_add_full(G_PRIORITY_HIGH_IDLE, lay_out_wanted_lines, self, NULL);
+      return G_SOURCE_CONTINUE;
+    }
+    wpl_code_view_locate(self, (WplLineRun){first, first}, &top, &bottom);
+    GtkAdjustment *down = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self));
+    gtk_adjustment_set_value(down, first == 1 ? 0 : gtk_adjustment_get_value(down) + top);
+    gtk_adjustment_set_value(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self)), 0);
+  }
+  self->revealing = 0;
   return G_SOURCE_REMOVE;
+}
+
+static void on_map(WplCodeView *self) {
+  if (self->is_waiting_for_map)
+    wpl_code_view_reveal(self, self->wanted);
 }
 
 void wpl_code_view_reveal(WplCodeView *self, WplLineRun lines) {
@@ -130,10 +168,6 @@ static gboolean fill(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
-gboolean wpl_code_view_is_filling(WplCodeView *self) {
-  return self->filling != 0;
-}
-
 static void follow_style(WplCodeView *self) {
   gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
   gtk_source_buffer_set_style_scheme(
@@ -164,6 +198,7 @@ static void new_buffer(WplCodeView *self, GtkSourceLanguage *language) {
   gtk_text_view_set_buffer(GTK_TEXT_VIEW(self), GTK_TEXT_BUFFER(buffer));
   GtkTextIter start = start_of(self, 1);
   gtk_text_buffer_create_mark(GTK_TEXT_BUFFER(buffer), "reveal", &start, TRUE);
+  gtk_text_buffer_create_tag(GTK_TEXT_BUFFER(buffer), "nudge", "rise", 0, NULL);
   follow_style(self);
 }
 
@@ -185,7 +220,13 @@ void wpl_code_view_set_document(WplCodeView *self, const WplDocument *document) 
     self->filling = g_idle_add_full(GTK_TEXT_VIEW_PRIORITY_VALIDATE - 1, fill, self, NULL);
 }
 
-WplTimeGutter *wpl_code_view_get_times(WplCodeView *self) {
+void wpl_code_view_take_times(WplCodeView *self, WplTimeGutter *times) {
+  wpl_time_gutter_free(self->times);
+  self->times = times;
+  gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+const WplTimeGutter *wpl_code_view_get_times(WplCodeView *self) {
   return self->times;
 }
 
@@ -234,7 +275,7 @@ static gboolean query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keybo
   WplCodeView *self = WPL_CODE_VIEW(widget);
   uint32_t line = by_keyboard ? wpl_code_view_get_cursor(self) : line_at(self, y);
   g_autofree char *text = NULL;
-  if (by_keyboard || x >= gtk_widget_get_width(widget) - gtk_widget_get_width(GTK_WIDGET(self->times)))
+  if (by_keyboard || x >= gtk_widget_get_width(widget) - wpl_time_gutter_measure(self->times, widget, line))
     text = wpl_time_gutter_explain(self->times, line);
   else if (line != 0 && x < gtk_widget_get_width(numbers_of(self)))
     text = g_strdup_printf(_("Open line %u in the editor"), line);
@@ -247,9 +288,28 @@ static void act_on_cursor(GtkWidget *widget, const char *action, GVariant *unuse
                 wpl_code_view_get_cursor(WPL_CODE_VIEW(widget)));
 }
 
+static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
+  GTK_WIDGET_CLASS(wpl_code_view_parent_class)->snapshot(widget, snapshot);
+  WplCodeView *self = WPL_CODE_VIEW(widget);
+  WplLineRun visible = wpl_code_view_get_visible_lines(self);
+  for (uint32_t line = visible.first; line <= visible.last; line++) {
+    int top = 0, bottom = 0;
+    wpl_code_view_locate(self, (WplLineRun){line, line}, &top, &bottom);
+    if (bottom == top) /* not laid out yet, nor are those that follow */
+      break;
+    wpl_time_gutter_snapshot(self->times, widget, snapshot, line, top, bottom);
+  }
+}
+
+static void finalize(GObject *object) {
+  wpl_time_gutter_free(WPL_CODE_VIEW(object)->times);
+  G_OBJECT_CLASS(wpl_code_view_parent_class)->finalize(object);
+}
+
 static void dispose(GObject *object) {
   WplCodeView *self = WPL_CODE_VIEW(object);
   g_clear_handle_id(&self->filling, g_source_remove);
+  g_clear_handle_id(&self->laying_out, g_source_remove);
   g_clear_pointer(&self->text, g_free);
   G_OBJECT_CLASS(wpl_code_view_parent_class)->dispose(object);
 }
@@ -287,14 +347,13 @@ static void constructed(GObject *object) {
   G_OBJECT_CLASS(wpl_code_view_parent_class)->constructed(object);
   WplCodeView *self = WPL_CODE_VIEW(object);
   g_object_set(self, "editable", FALSE, "monospace", TRUE, "accepts-tab", FALSE, "show-line-numbers", TRUE,
-               "tab-width", 4, "left-margin", 6, "top-margin", 6, "bottom-margin", 6, "pixels-above-lines", 1,
-               "pixels-below-lines", 1, "has-tooltip", TRUE, NULL);
+               "tab-width", 4, "left-margin", 6, "right-margin", ROOM_FOR_TIMES, "top-margin", 6,
+               "bottom-margin", 6, "pixels-above-lines", LINE_PADDING, "pixels-below-lines", LINE_PADDING,
+               "has-tooltip", TRUE, NULL);
   new_buffer(self, NULL);
-  self->times = g_object_new(WPL_TYPE_TIME_GUTTER, NULL);
-  gtk_source_gutter_insert(gtk_source_view_get_gutter(GTK_SOURCE_VIEW(self), GTK_TEXT_WINDOW_RIGHT),
-                           GTK_SOURCE_GUTTER_RENDERER(self->times), 0);
   gtk_widget_set_cursor_from_name(numbers_of(self), "pointer");
   add_input(self);
+  g_signal_connect(self, "map", G_CALLBACK(on_map), NULL);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(follow_style), self,
                           G_CONNECT_SWAPPED);
 }
@@ -303,6 +362,8 @@ static void wpl_code_view_class_init(WplCodeViewClass *class) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->constructed = constructed;
   G_OBJECT_CLASS(class)->dispose = dispose;
+  G_OBJECT_CLASS(class)->finalize = finalize;
+  widget_class->snapshot = snapshot;
   widget_class->query_tooltip = query_tooltip;
   static const char *const names[] = {"line-pointed", "line-activated", "line-opened"};
   for (int i = 0; i < N_SIGNALS; i++)
@@ -314,4 +375,5 @@ static void wpl_code_view_class_init(WplCodeViewClass *class) {
 
 static void wpl_code_view_init(WplCodeView *self) {
   self->pointer_x = -1;
+  self->times = wpl_time_gutter_new(NULL, 0, 0);
 }

@@ -10,13 +10,15 @@
 #include "app/code/listing.h"
 #include "app/code/time-gutter.h"
 
+#include <gtksourceview/gtksource.h>
+
 #define WPL_TYPE_CODE_VIEW (wpl_code_view_get_type())
 G_DECLARE_FINAL_TYPE(WplCodeView, wpl_code_view, WPL, CODE_VIEW, GtkSourceView)
 
 /* Stays where it is if the text is the same as before. A long text is filled in over several frames. */
 void wpl_code_view_set_document(WplCodeView *self, const WplDocument *document);
-gboolean wpl_code_view_is_filling(WplCodeView *self);
-WplTimeGutter *wpl_code_view_get_times(WplCodeView *self);
+void wpl_code_view_take_times(WplCodeView *self, WplTimeGutter *times);
+const WplTimeGutter *wpl_code_view_get_times(WplCodeView *self);
 
 /* Scrolls unless the lines are in view, as far as they fit. */
 void wpl_code_view_reveal(WplCodeView *self, WplLineRun lines);

@@ -1,21 +1,20 @@
 #include "app/code/time-gutter.h"
 
+#include "app/timeline/palette.h"
 #include "base/units.h"
 
+#include <adwaita.h>
 #include <glib/gi18n.h>
 #include <math.h>
 
 #define PADDING 6
-#define MARGIN 4
-#define SCROLLBAR_MARGIN 8
+#define LEAST_TEXT_WIDTH 42
+#define SCROLLBAR_MARGIN 10
 
-struct _WplTimeGutter {
-  GtkSourceGutterRenderer parent_instance;
+struct WplTimeGutter {
   GArray *times; /* WplLineTime, by line */
   int64_t duration;
 };
-
-G_DEFINE_FINAL_TYPE(WplTimeGutter, wpl_time_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER)
 
 typedef struct {
   const char *reason, *word, *sentence;
@@ -53,7 +52,7 @@ static int compare_lines(gconstpointer a, gconstpointer b) {
   return (first > second) - (first < second);
 }
 
-static const WplLineTime *time_of(WplTimeGutter *self, uint32_t line) {
+static const WplLineTime *time_of(const WplTimeGutter *self, uint32_t line) {
   guint index = 0;
   return g_array_binary_search(self->times, &(WplLineTime){.line = line}, compare_lines, &index)
              ? &g_array_index(self->times, WplLineTime, index)
@@ -70,12 +69,12 @@ static char *text_of(const WplLineTime *time) {
   return g_strdup_printf("%s · %s", word, wpl_format_percent(time->sample_share).text);
 }
 
-char *wpl_time_gutter_get_text(WplTimeGutter *self, uint32_t line) {
+char *wpl_time_gutter_get_text(const WplTimeGutter *self, uint32_t line) {
   const WplLineTime *time = time_of(self, line);
   return time != NULL ? text_of(time) : NULL;
 }
 
-char *wpl_time_gutter_explain(WplTimeGutter *self, uint32_t line) {
+char *wpl_time_gutter_explain(const WplTimeGutter *self, uint32_t line) {
   const WplLineTime *time = time_of(self, line);
   if (time == NULL)
     return NULL;
@@ -100,82 +99,67 @@ char *wpl_time_gutter_explain(WplTimeGutter *self, uint32_t line) {
   return g_strchomp(g_string_free(text, FALSE));
 }
 
-static PangoLayout *layout_of(WplTimeGutter *self, const WplLineTime *time) {
+WplTimeGutter *wpl_time_gutter_new(const GArray *times, WplId source, int64_t duration) {
+  WplTimeGutter *self = g_new(WplTimeGutter, 1);
+  *self = (WplTimeGutter){g_array_new(FALSE, FALSE, sizeof(WplLineTime)), duration};
+  for (guint i = 0; times != NULL && source != 0 && i < times->len; i++)
+    if (g_array_index(times, WplLineTime, i).source == source)
+      g_array_append_val(self->times, g_array_index(times, WplLineTime, i));
+  return self;
+}
+
+void wpl_time_gutter_free(WplTimeGutter *self) {
+  g_array_unref(self->times);
+  g_free(self);
+}
+
+/* In the window's font, which is narrower than the code's. */
+static PangoLayout *layout_of(GtkWidget *view, const WplLineTime *time) {
   g_autofree char *text = text_of(time);
-  return gtk_widget_create_pango_layout(GTK_WIDGET(self), text);
+  PangoLayout *layout = gtk_widget_create_pango_layout(gtk_widget_get_parent(view), text);
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+  pango_attr_list_insert(attributes, pango_attr_scale_new(0.8));
+  pango_layout_set_attributes(layout, attributes);
+  return layout;
 }
 
-void wpl_time_gutter_set_times(WplTimeGutter *self, const GArray *times, WplId source, int64_t duration) {
-  g_array_set_size(self->times, 0);
-  self->duration = duration;
-  const WplLineTime *widest = NULL;
-  glong most_characters = 0;
-  for (guint i = 0; times != NULL && source != 0 && i < times->len; i++) {
-    const WplLineTime *time = &g_array_index(times, WplLineTime, i);
-    if (time->source != source)
-      continue;
-    g_array_append_val(self->times, *time);
-    /* Plain times are all about as wide as one another. */
-    g_autofree char *text = widest == NULL || time->stall != NULL ? text_of(time) : NULL;
-    if (text != NULL && g_utf8_strlen(text, -1) > most_characters) {
-      most_characters = g_utf8_strlen(text, -1);
-      widest = time;
-    }
-  }
+int wpl_time_gutter_measure(const WplTimeGutter *self, GtkWidget *view, uint32_t line) {
+  const WplLineTime *time = time_of(self, line);
+  if (time == NULL)
+    return 0;
+  g_autoptr(PangoLayout) layout = layout_of(view, time);
   int width = 0;
-  if (widest != NULL) {
-    g_autoptr(PangoLayout) layout = layout_of(self, widest);
-    int time_width = 0;
-    pango_layout_get_pixel_size(layout, &width, NULL);
-    pango_layout_set_text(layout, wpl_format_time(8880000).text, -1);
-    pango_layout_get_pixel_size(layout, &time_width, NULL);
-    width = MAX(width, time_width) + 2 * PADDING + MARGIN + SCROLLBAR_MARGIN;
-  }
-  gtk_widget_set_size_request(GTK_WIDGET(self), width, -1);
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+  pango_layout_get_pixel_size(layout, &width, NULL);
+  return MAX(width, LEAST_TEXT_WIDTH) + PADDING + SCROLLBAR_MARGIN;
 }
 
-static void snapshot_line(GtkSourceGutterRenderer *renderer, GtkSnapshot *snapshot,
-                          GtkSourceGutterLines *lines, guint index) {
-  WplTimeGutter *self = WPL_TIME_GUTTER(renderer);
-  const WplLineTime *time = time_of(self, index + 1);
+void wpl_time_gutter_snapshot(const WplTimeGutter *self, GtkWidget *view, GtkSnapshot *snapshot,
+                              uint32_t line, int top, int bottom) {
+  const WplLineTime *time = time_of(self, line);
   if (time == NULL)
     return;
-  int y = 0, height = 0, text_width = 0, text_height = 0;
-  gtk_source_gutter_lines_get_line_yrange(lines, index, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y,
-                                          &height);
-  int right = gtk_widget_get_width(GTK_WIDGET(self)) - SCROLLBAR_MARGIN;
+  gboolean dark = adw_style_manager_get_dark(adw_style_manager_get_default());
   double share =
       time->stall != NULL ? time->sample_share : (double)wpl_line_time(time) / (double)MAX(self->duration, 1);
-  GdkRGBA heat = {0.96F, 0.38F, 0.24F, (float)(0.10 + 0.52 * sqrt(CLAMP(share, 0, 1)))};
-  GskRoundedRect pill;
-  gsk_rounded_rect_init_from_rect(&pill, &GRAPHENE_RECT_INIT(MARGIN, y + 1, right - MARGIN, height - 2), 4);
-  gtk_snapshot_push_rounded_clip(snapshot, &pill);
-  gtk_snapshot_append_color(snapshot, &heat, &pill.bounds);
+  uint32_t heat = (uint32_t)(256 * sqrt(CLAMP(share, 0, 1)));
+  GdkRGBA color =
+      wpl_rgb_to_rgba(dark ? wpl_rgb_mix(0x453531, 0xb8401c, heat) : wpl_rgb_mix(0xfbe9e3, 0xfa8a64, heat));
+  int width = wpl_time_gutter_measure(self, view, line) - SCROLLBAR_MARGIN;
+  int right = gtk_widget_get_width(view) - SCROLLBAR_MARGIN;
+  GskRoundedRect tag;
+  gsk_rounded_rect_init_from_rect(&tag, &GRAPHENE_RECT_INIT(right - width, top + 1, width, bottom - top - 2),
+                                  4);
+  gtk_snapshot_push_rounded_clip(snapshot, &tag);
+  gtk_snapshot_append_color(snapshot, &color, &tag.bounds);
   gtk_snapshot_pop(snapshot);
 
-  g_autoptr(PangoLayout) layout = layout_of(self, time);
+  g_autoptr(PangoLayout) layout = layout_of(view, time);
+  int text_width = 0, text_height = 0;
   pango_layout_get_pixel_size(layout, &text_width, &text_height);
-  GdkRGBA ink;
-  gtk_style_context_get_color(gtk_widget_get_style_context(GTK_WIDGET(self)), &ink);
-  int top = y + (height - text_height) / 2;
+  int text_top = (top + bottom - text_height) / 2;
+  GdkRGBA ink = wpl_rgb_to_rgba(dark ? 0xffffff : 0x241f31);
   gtk_snapshot_save(snapshot);
-  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(right - PADDING - text_width, top));
+  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(right - SCROLLBAR_MARGIN - text_width, text_top));
   gtk_snapshot_append_layout(snapshot, layout, &ink);
   gtk_snapshot_restore(snapshot);
-}
-
-static void finalize(GObject *object) {
-  g_array_unref(WPL_TIME_GUTTER(object)->times);
-  G_OBJECT_CLASS(wpl_time_gutter_parent_class)->finalize(object);
-}
-
-static void wpl_time_gutter_class_init(WplTimeGutterClass *class) {
-  G_OBJECT_CLASS(class)->finalize = finalize;
-  GTK_SOURCE_GUTTER_RENDERER_CLASS(class)->snapshot_line = snapshot_line;
-}
-
-static void wpl_time_gutter_init(WplTimeGutter *self) {
-  self->times = g_array_new(FALSE, FALSE, sizeof(WplLineTime));
-  gtk_widget_add_css_class(GTK_WIDGET(self), "times");
 }

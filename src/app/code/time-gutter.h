@@ -1,16 +1,22 @@
-/* The gutter that shows each line's time, redder for a larger share of the range. */
+/* Each line's time, as a tag at the right edge of a code view that is redder for a larger share of the range.
+ * Tags lie over the text, so that lines with no time keep the view's whole width. */
 #pragma once
 
 #include "analysis/line-times.h"
 
-#include <gtksourceview/gtksource.h>
+#include <gtk/gtk.h>
 
-#define WPL_TYPE_TIME_GUTTER (wpl_time_gutter_get_type())
-G_DECLARE_FINAL_TYPE(WplTimeGutter, wpl_time_gutter, WPL, TIME_GUTTER, GtkSourceGutterRenderer)
+typedef struct WplTimeGutter WplTimeGutter;
 
 /* Copies those of `times`, which is from wpl_line_times or NULL, that are of `source`. */
-void wpl_time_gutter_set_times(WplTimeGutter *self, const GArray *times, WplId source, int64_t duration);
+WplTimeGutter *wpl_time_gutter_new(const GArray *times, WplId source, int64_t duration);
+void wpl_time_gutter_free(WplTimeGutter *self);
 
-/* What the gutter shows on a line, and the same in full sentences. NULL for a line with no time. */
-char *wpl_time_gutter_get_text(WplTimeGutter *self, uint32_t line);
-char *wpl_time_gutter_explain(WplTimeGutter *self, uint32_t line);
+/* What a line's tag says, and the same in full sentences. NULL for a line with no time. */
+char *wpl_time_gutter_get_text(const WplTimeGutter *self, uint32_t line);
+char *wpl_time_gutter_explain(const WplTimeGutter *self, uint32_t line);
+
+/* How much of the right edge of `view` a line's tag takes; 0 if it has none. */
+int wpl_time_gutter_measure(const WplTimeGutter *self, GtkWidget *view, uint32_t line);
+void wpl_time_gutter_snapshot(const WplTimeGutter *self, GtkWidget *view, GtkSnapshot *snapshot,
+                              uint32_t line, int top, int bottom);

@@ -341,6 +341,11 @@ static void test_editor(void) {
   g_assert_cmpstr(command, ==, "code -n --goto '/a b/$(x).m':7");
 }
 
+static gboolean shows_around(Scene *scene, WplSide side, uint32_t line) {
+  WplLineRun visible = wpl_code_view_get_visible_lines(view_of(scene, side));
+  return visible.first < line && visible.last > line + 4 && visible.last < line + 50;
+}
+
 static void test_long_file(void) {
   g_auto(Scene) scene;
   WplSketch sketch = begin(&scene);
@@ -358,9 +363,8 @@ static void test_long_file(void) {
       0);
   record(&scene, &sketch, TRUE);
   show(&scene);
-  wpl_gui_wait_until(wpl_code_view_get_visible_lines(view_of(&scene, WPL_SIDE_CODE)).last > 99003 &&
-                     wpl_code_view_get_visible_lines(view_of(&scene, WPL_SIDE_ORIGIN)).last > 49501);
-  g_assert_cmpuint(wpl_code_view_get_visible_lines(view_of(&scene, WPL_SIDE_CODE)).first, <, 99001);
+  wpl_gui_wait_until(shows_around(&scene, WPL_SIDE_CODE, 99001) &&
+                     shows_around(&scene, WPL_SIDE_ORIGIN, 49500));
   point_at(&scene, WPL_SIDE_CODE, 99005);
   assert_lit(&scene, WPL_SIDE_ORIGIN, "49502-49502");
 }
