@@ -13,7 +13,7 @@ typedef struct {
   const char *spool;          /* the folder */
   const char *directory;      /* where the program was started; absolute */
   GPtrArray *cubins;          /* paths of the loaded modules that have line information */
-  GHashTable *kernel_symbols; /* a kernel's label id → its mangled name */
+  GPtrArray *executables; /* paths of the images' programs, each once */
 } WplConversion;
 
 /* One program image, while its records are read. Times are the probe's, which the writer takes as they are.

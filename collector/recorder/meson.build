@@ -3,3 +3,35 @@ record_status_dep = declare_dependency(
   link_with: static_library('record-status', 'status.c', dependencies: base_dep),
   dependencies: base_dep,
 )
+
+recorder_sources = files(
+  '../spool/folder.c',
+  '../spool/reader.c',
+  'call-sites.c',
+  'code-links.c',
+  'convert.c',
+  'decode-cuda.c',
+  'decode-nvtx.c',
+  'decode-process.c',
+  'decoders.c',
+  'ending.c',
+  'image.c',
+  'job.c',
+  'program.c',
+  'recorder.c',
+)
+foreach part : ['scopes.c', 'loop-notes.c', 'metrics.c']
+  if fs.exists(part)
+    recorder_sources += files(part)
+  endif
+endforeach
+recorder_deps = [record_status_dep, session_dep, code_dep, dependency('dl')]
+recorder_dep = declare_dependency(
+  link_with: static_library(
+    'recorder',
+    recorder_sources,
+    include_directories: '../include',
+    dependencies: recorder_deps,
+  ),
+  dependencies: recorder_deps,
+)

@@ -39,3 +39,10 @@ gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const Wpl
 
 /* Writes the session of a spool that a recorder left behind, then removes the spool. */
 gboolean wpl_recover(const char *spool, const char *output, const WplProgress *progress, GError **error);
+
+/* Is given the spool's folder, and returns when the recording is to end: TRUE if that was asked for, FALSE if
+ * the process is gone. */
+typedef gboolean (*WplAttachedWait)(const char *spool, gpointer user_data);
+
+/* Records a process that attaches its own probe, as warpline_start does. `argv` only names the session. */
+gboolean wpl_record_attached(const WplRecordOptions *options, WplAttachedWait wait, GError **error);

@@ -1,0 +1,35 @@
+/* Reads one image's file. The file is untrusted, and its process may still be writing: it is read a chunk at a
+ * time and never mapped, every size is checked, and what cannot be read is skipped. */
+#pragma once
+
+#include "spool/format.h"
+#include "spool/records.h"
+
+#include <glib.h>
+
+typedef struct {
+  WplSpoolProcess process; /* its texts end in NUL */
+  gboolean is_alive;
+  gboolean is_damaged; /* set while reading */
+  int fd;
+  int64_t size;
+} WplSpoolFile;
+
+/* NULL if there is no header, as when the process died making the file. */
+WplSpoolFile *wpl_spool_file_open(const char *path);
+void wpl_spool_file_free(WplSpoolFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplSpoolFile, wpl_spool_file_free)
+
+int64_t wpl_spool_file_count_events(WplSpoolFile *file);
+
+/* Adds to a table from id to WplSpoolDefinition, which its bytes and a NUL follow. Free them with g_free. */
+void wpl_spool_file_read_definitions(WplSpoolFile *file, GHashTable *definitions);
+
+typedef struct {
+  /* `record` is followed by zeros up to WPL_SPOOL_MAX_RECORD bytes. */
+  void (*record)(const WplSpoolRecord *record, gpointer user_data);
+  /* Before each chunk. Returning FALSE stops the reading. */
+  gboolean (*chunk)(int64_t size, gpointer user_data);
+} WplSpoolVisitor;
+
+gboolean wpl_spool_file_read_records(WplSpoolFile *file, const WplSpoolVisitor *visitor, gpointer user_data);

@@ -1,0 +1,63 @@
+#include "cli/record.h"
+
+#include "analysis/summary.h"
+#include "analysis/totals.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "code/names.h"
+#include "recorder/job.h"
+
+#include <glib/gi18n.h>
+
+#define N_KERNELS_SHOWN 3
+
+static int64_t count_of(const GArray *totals, WplKind kind) {
+  int64_t count = 0;
+  for (guint i = 0; i < totals->len; i++)
+    if (g_array_index(totals, WplTotal, i).kind == kind)
+      count += g_array_index(totals, WplTotal, i).calls;
+  return count;
+}
+
+static void describe_gpu(GString *text, WplSession *session) {
+  WplFocus whole = wpl_focus_of_session(session);
+  WplSummary summary = wpl_summary_of(session, whole.range);
+  g_autoptr(GArray) totals = wpl_totals_of(session, &whole, WPL_KINDS_GPU, NULL);
+  if (totals->len == 0)
+    return;
+  g_string_append_c(text, '\n');
+  g_string_append_printf(text, _("Kernels: %s. Copies: %s. The GPU was busy for %s (%s)."),
+                         wpl_format_count(count_of(totals, WPL_KIND_KERNEL)).text,
+                         wpl_format_count(count_of(totals, WPL_KIND_COPY)).text,
+                         wpl_format_time(summary.gpu_busy).text,
+                         wpl_format_percent(wpl_share(summary.gpu_busy, summary.duration)).text);
+  for (guint i = 0; i < MIN(totals->len, N_KERNELS_SHOWN); i++) {
+    const WplTotal *total = &g_array_index(totals, WplTotal, i);
+    g_autofree char *name = wpl_name_shorten(total->name);
+    g_string_append_printf(text, "\n  %s  %s × %s", wpl_format_time(total->total).text,
+                           wpl_format_count(total->calls).text, name);
+  }
+}
+
+void wpl_print_recording_summary(const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(WplSession) session = wpl_session_open(path, &error);
+  if (session == NULL) {
+    wpl_command_say("%s", error->message);
+    return;
+  }
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
+    wpl_command_say("%s", wpl_session_warning(session, id)->message);
+
+  const WplInfo *info = wpl_session_info(session);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, ngettext("Recorded %s event over %s in “%s”.", "Recorded %s events over %s in “%s”.", info->n_events),
+                  wpl_format_count(info->n_events).text, wpl_format_time(info->duration).text, path);
+  describe_gpu(text, session);
+  if (info->n_events > 0) {
+    g_autofree char *quoted = wpl_shell_join((const char *const[]){path, NULL});
+    g_string_append_c(text, '\n');
+    g_string_append_printf(text, _("Open it with “warpline %s”, or read “warpline report %s”."), quoted, quoted);
+  }
+  wpl_command_say("%s", text->str);
+}

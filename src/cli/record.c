@@ -1,0 +1,243 @@
+#include "cli/record.h"
+
+#include "base/error.h"
+#include "base/paths.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "recorder/job.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+
+#define SESSION_SUFFIX ".warpline"
+
+extern const WplCommand wpl_command_record;
+
+typedef struct {
+  WplRecordOptions options;
+  char *output, *directory, *entry, *delay, *duration;
+  char **environment, **source_dirs;
+  gboolean force, open;
+  int status_fd, attach_fd;
+  WplRecordStatus last_status;
+} Request;
+
+static void request_clear(Request *request) {
+  g_free(request->output);
+  g_free(request->directory);
+  g_free(request->entry);
+  g_free(request->delay);
+  g_free(request->duration);
+  g_strfreev(request->environment);
+  g_strfreev(request->source_dirs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static gboolean parse(Request *request, int *argc, char ***argv, GError **error) {
+  WplRecordOptions *options = &request->options;
+  const GOptionEntry entries[] = {
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->output,
+       N_("The session to write; %r is the rank, %h the host and %p the process id"), N_("FILE")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &request->force, N_("Replace the session if it exists")},
+      {"open", 0, 0, G_OPTION_ARG_NONE, &request->open, N_("Open the session in the window afterwards")},
+      {"entry", 0, 0, G_OPTION_ARG_FILENAME, &request->entry,
+       N_("Count each occurrence of this function or range as a run"), N_("NAME")},
+      {"repeat", 0, 0, G_OPTION_ARG_INT, &options->repeat, N_("Launch the program N times, each a run"), "N"},
+      {"all-api", 0, 0, G_OPTION_ARG_NONE, &options->all_api, N_("Record every CUDA call, at a higher cost")},
+      {"call-sites", 0, 0, G_OPTION_ARG_NONE, &options->call_sites,
+       N_("Record the file, line and stack of each CUDA call")},
+      {"delay", 0, 0, G_OPTION_ARG_STRING, &request->delay, N_("Start recording after this time, such as 5s"),
+       N_("TIME")},
+      {"duration", 0, 0, G_OPTION_ARG_STRING, &request->duration,
+       N_("Write the session after this time, and let the program run on"), N_("TIME")},
+      {"start-paused", 0, 0, G_OPTION_ARG_NONE, &options->start_paused,
+       N_("Wait for cudaProfilerStart or warpline_resume")},
+      {"source-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->source_dirs,
+       N_("Look for source files here too"), N_("FOLDER")},
+      {"no-sources", 0, 0, G_OPTION_ARG_NONE, &options->no_sources, N_("Keep source code out of the session")},
+      {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->environment,
+       N_("Set a variable for the program; it is stored in the session"), N_("NAME=VALUE")},
+      {"directory", 0, 0, G_OPTION_ARG_FILENAME, &request->directory, N_("Run the program in this folder"),
+       N_("FOLDER")},
+      {"status-fd", 0, 0, G_OPTION_ARG_INT, &request->status_fd,
+       N_("Write progress to this file descriptor, a line at a time"), "N"},
+      {"attach-fd", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &request->attach_fd},
+      {NULL},
+  };
+  g_autoptr(GOptionContext) context = wpl_command_options(&wpl_command_record, entries);
+  g_option_context_set_strict_posix(context, TRUE);
+  return wpl_command_parse(context, argc, argv, 1, G_MAXINT, error);
+}
+
+G_GNUC_PRINTF(2, 3) static gboolean refuse(GError **error, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_propagate_error(error, g_error_new_valist(WPL_ERROR, WPL_ERROR_USAGE, format, arguments));
+  va_end(arguments);
+  return FALSE;
+}
+
+static gboolean check(Request *request, GError **error) {
+  WplRecordOptions *options = &request->options;
+  if (request->status_fd != -1 && fcntl(request->status_fd, F_SETFD, FD_CLOEXEC) != 0)
+    return refuse(error, _("The descriptor given to --status-fd, %d, is not open."), request->status_fd);
+  if ((request->delay != NULL && !wpl_parse_time(request->delay, &options->delay, error)) ||
+      (request->duration != NULL && !wpl_parse_time(request->duration, &options->duration, error)))
+    return FALSE;
+  if (options->delay < 0 || (request->duration != NULL && options->duration <= 0))
+    return refuse(error, _("--delay cannot be negative, and --duration must be more than zero."));
+  if (options->repeat < 1)
+    return refuse(error, _("--repeat must be 1 or more."));
+  for (char **setting = request->environment; setting != NULL && *setting != NULL; setting++)
+    if (**setting == '=' || strchr(*setting, '=') == NULL)
+      return refuse(error, _("--env takes NAME=VALUE, not “%s”."), *setting);
+  for (char **folder = request->source_dirs; folder != NULL && *folder != NULL; folder++) {
+    g_autofree char *given = *folder;
+    *folder = g_canonicalize_filename(given, NULL);
+    if (!g_file_test(given, G_FILE_TEST_IS_DIR))
+      return refuse(error, _("“%s”, given to --source-dir, is not a folder."), given);
+  }
+  return TRUE;
+}
+
+static void add_option(GStrvBuilder *words, const char *option, gboolean is_set, const char *value) {
+  if (is_set)
+    g_strv_builder_add_many(words, option, value, NULL);
+}
+
+/* What Run Again needs, apart from the program, its folder and its environment. */
+static char *describe_options(const Request *request) {
+  const WplRecordOptions *options = &request->options;
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_autofree char *repeat = g_strdup_printf("%d", options->repeat);
+  add_option(words, "--entry", request->entry != NULL, request->entry);
+  add_option(words, "--repeat", options->repeat > 1, repeat);
+  add_option(words, "--all-api", options->all_api, NULL);
+  add_option(words, "--call-sites", options->call_sites, NULL);
+  add_option(words, "--delay", request->delay != NULL, request->delay);
+  add_option(words, "--duration", request->duration != NULL, request->duration);
+  add_option(words, "--start-paused", options->start_paused, NULL);
+  add_option(words, "--no-sources", options->no_sources, NULL);
+  for (char **folder = request->source_dirs; folder != NULL && *folder != NULL; folder++)
+    add_option(words, "--source-dir", TRUE, *folder);
+  g_auto(GStrv) list = g_strv_builder_end(words);
+  return wpl_shell_join((const char *const *)list);
+}
+
+static char *expand_output(const char *pattern, GError **error) {
+  g_autoptr(GString) path = g_string_new(NULL);
+  for (const char *next = pattern; *next != '\0'; next++) {
+    switch (*next == '%' ? *++next : -1) {
+    case -1:
+    case '%': g_string_append_c(path, *next); break;
+    case 'r': g_string_append(path, wpl_spool_rank() ?: "0"); break;
+    case 'h': g_string_append(path, g_get_host_name()); break;
+    case 'p': g_string_append_printf(path, "%d", getpid()); break;
+    default:
+      refuse(error, _("In the output's name, %% must be followed by r, h, p or another %%."));
+      return NULL;
+    }
+  }
+  if (path->len == 0)
+    refuse(error, _("The output's name is empty."));
+  return path->len > 0 ? g_strdup(path->str) : NULL;
+}
+
+static gboolean is_free(const char *output, GError **error) {
+  g_autofree char *spool = g_strconcat(output, WPL_SPOOL_SUFFIX, NULL);
+  if (g_file_test(output, G_FILE_TEST_IS_REGULAR))
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                _("“%s” exists already. Choose another name, or replace it with --force."), output);
+  else if (g_file_test(spool, G_FILE_TEST_EXISTS))
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                _("“%s” holds a recording that is under way or was interrupted. Choose another name (under a "
+                  "launcher, one with %%r), save it with “warpline recover”, or replace it with --force."),
+                spool);
+  else
+    return TRUE;
+  return FALSE;
+}
+
+static void send_status(const WplRecordStatus *status, gpointer data) {
+  Request *request = data;
+  if (status->stage == WPL_STAGE_WAITING && request->last_status.stage != WPL_STAGE_WAITING)
+    wpl_command_say(_("The recording is over. The program runs on; Ctrl+C ends it."));
+  request->last_status = *status;
+  g_autofree char *line = wpl_record_status_format(status);
+  if (request->status_fd >= 0 && write(request->status_fd, line, strlen(line)) < 0)
+    request->status_fd = -1;
+}
+
+/* Returns the session's path. */
+static char *record(Request *request, int *exit_status, GError **error) {
+  WplRecordOptions *options = &request->options;
+  g_autofree char *program = g_path_get_basename(options->argv[0]);
+  /* Ranks that start together may each find the same number free. */
+  for (int number = 1;; number++) {
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *output = request->output != NULL ? expand_output(request->output, &fault)
+                                                      : g_strdup_printf("%s-%d" SESSION_SUFFIX, program, number);
+    options->output = output;
+    if (output != NULL && ((request->force && request->output != NULL) || is_free(output, &fault)) &&
+        wpl_record(options, exit_status, wpl_command_progress(), &fault))
+      return g_steal_pointer(&output);
+    if (request->output != NULL || !(g_error_matches(fault, G_IO_ERROR, G_IO_ERROR_EXISTS) ||
+                                     g_error_matches(fault, G_IO_ERROR, G_IO_ERROR_BUSY))) {
+      g_propagate_error(error, g_steal_pointer(&fault));
+      return NULL;
+    }
+  }
+}
+
+static void open_in_window(const char *path) {
+  g_autofree char *window = wpl_path_of_program("warpline-gui");
+  g_autoptr(GError) error = NULL;
+  if (!g_spawn_async(NULL, (char *[]){window, (char *)path, NULL}, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                     NULL, &error))
+    wpl_command_say(_("Cannot open the window: %s. Use “warpline report”."), error->message);
+}
+
+static int run(int argc, char **argv, GError **error) {
+  g_auto(Request) request = {.options.repeat = 1, .status_fd = -1, .attach_fd = -1};
+  if (!parse(&request, &argc, &argv, error))
+    return 0;
+  g_autoptr(GError) fault = NULL;
+  gboolean is_valid = check(&request, &fault);
+  g_autofree char *options_text = describe_options(&request);
+  WplRecordOptions *options = &request.options;
+  options->argv = (const char *const *)argv;
+  options->directory = request.directory;
+  options->environment = (const char *const *)request.environment;
+  options->source_dirs = (const char *const *)request.source_dirs;
+  options->entry = request.entry;
+  options->options_text = options_text;
+  options->stoppable = request.status_fd >= 0;
+  options->on_status = request.status_fd >= 0 || options->duration > 0 ? send_status : NULL;
+  options->user_data = &request;
+  if (request.attach_fd >= 0 && request.output != NULL) {
+    options->output = request.output;
+    return wpl_serve_attached(options, request.attach_fd);
+  }
+
+  int exit_status = 0;
+  g_autofree char *output = is_valid ? record(&request, &exit_status, &fault) : NULL;
+  g_autofree char *path = output != NULL ? g_canonicalize_filename(output, NULL) : NULL;
+  if (output != NULL)
+    wpl_print_recording_summary(output);
+  WplRecordStatus last = request.last_status;
+  last.stage = output != NULL ? WPL_STAGE_DONE : WPL_STAGE_FAILED;
+  last.text = output != NULL ? path : fault->message;
+  send_status(&last, &request);
+  if (output == NULL)
+    g_propagate_error(error, g_steal_pointer(&fault));
+  else if (request.open)
+    open_in_window(path);
+  return exit_status;
+}
+
+const WplCommand wpl_command_record = {
+    .name = "record",
+    .arguments = "[-o FILE] -- PROGRAM [ARGUMENT…]",
+    .summary = N_("Record a program and its descendants"),
+    .run = run,
+};
