@@ -23,6 +23,11 @@ static bool attach(const char *spool) {
   return true;
 }
 
+static void detach(void) {
+  wpl_probe_control->state = WPL_SPOOL_CLOSED;
+  wpl_spool_pulse(wpl_probe_control);
+}
+
 static void set_paused(bool paused) {
   wpl_spool_switch(wpl_probe_control, paused ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING);
   wpl_gpu_follow_state();
@@ -42,7 +47,7 @@ static void run_end(void) {
     wpl_probe_write(&record, sizeof record);
 }
 
-WPL_EXPORT const WplProbeEntry warpline_probe_entry_1 = {attach, is_attached, set_paused, run_begin, run_end};
+WPL_EXPORT const WplProbeEntry warpline_probe_entry_1 = {attach, is_attached, wpl_scopes_flush, detach, set_paused, run_begin, run_end};
 
 /* The driver calls this from cuInit, in the library that CUDA_INJECTION64_PATH names. */
 WPL_EXPORT int InitializeInjection(void);

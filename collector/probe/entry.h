@@ -8,6 +8,8 @@
 typedef struct {
   bool (*attach)(const char *spool);
   bool (*is_attached)(void); /* to a spool that is not closed */
+  void (*flush)(void);       /* writes out what only this process knows, before the spool is closed */
+  void (*detach)(void);      /* stops recording, even if the recorder has died */
   void (*set_paused)(bool paused);
   void (*run_begin)(const char *name);
   void (*run_end)(void);

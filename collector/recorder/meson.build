@@ -17,10 +17,12 @@ recorder_sources = files(
   'ending.c',
   'image.c',
   'job.c',
+  'loop-notes.c',
   'program.c',
   'recorder.c',
+  'scopes.c',
 )
-foreach part : ['scopes.c', 'loop-notes.c', 'metrics.c']
+foreach part : ['metrics.c']
   if fs.exists(part)
     recorder_sources += files(part)
   endif

@@ -6,6 +6,7 @@ foreach command : ['record', 'report', 'time', 'cc', 'source', 'import', 'export
     command_list += ' X(@0@)'.format(command)
   endif
 endforeach
+cli_sources += files('record-attached.c', 'record-summary.c')
 foreach shared : ['output.c', 'presentation.c', 'selection.c', 'launch-options.c']
   if fs.exists(shared)
     cli_sources += files(shared)
