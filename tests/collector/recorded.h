@@ -1,0 +1,36 @@
+/* Records programs with the real command, and asks their sessions simple questions. */
+#pragma once
+
+#include "session/cursor.h"
+#include "support/process.h"
+#include "support/scratch.h"
+
+typedef struct {
+  WplOutcome outcome;
+  WplSession *session;
+} WplRecorded;
+
+void wpl_recorded_clear(WplRecorded *recorded);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplRecorded, wpl_recorded_clear)
+
+/* `warpline record -o SCRATCH WORDS…`, which must leave a session and no spool. */
+WplRecorded wpl_record_words(const char *const *words);
+#define RECORD(...) wpl_record_words((const char *const[]){__VA_ARGS__, NULL})
+
+WplSession *wpl_must_open(const char *path);
+/* A file beside the test program. The string lasts. */
+const char *wpl_beside_test(const char *name);
+
+/* The events of `kinds` whose name matches the glob, by start. */
+GArray *wpl_events_named(WplSession *session, WplKinds kinds, const char *pattern);
+guint wpl_count_named(WplSession *session, WplKind kind, const char *pattern);
+/* There must be exactly one. */
+WplEvent wpl_only_event(WplSession *session, WplKind kind, const char *pattern);
+gboolean wpl_is_unfinished(WplSession *session, const WplEvent *event);
+
+/* One a line. The string lasts. */
+const char *wpl_warnings_of(WplSession *session);
+void wpl_assert_whole(WplSession *session);
+
+/* What tests/gpu/workloads.cu does in `mixed`, whether it ran or was replayed. */
+void wpl_assert_mixed_workload(WplSession *session);

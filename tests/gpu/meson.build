@@ -1,0 +1,34 @@
+gpu_files = [fs.copyfile('torch-workloads.py')]
+if have_nvcc
+  gpu_files += custom_target(
+    'workloads',
+    input: 'workloads.cu',
+    output: 'workloads',
+    command: [nvcc, '-std=c++17', '-O2', '-lineinfo', '-arch=sm_75', '-o', '@OUTPUT@', '@INPUT@', '-ldl'],
+    build_by_default: true,
+  )
+  gpu_files += examples['fog_serial']
+endif
+cupti_library = cc.find_library(
+  'cupti',
+  dirs: have_nvcc ? [cuda_root / 'lib64', cuda_root / 'extras/CUPTI/lib64'] : [],
+  required: false,
+)
+if have_cuda and cupti_library.found()
+  gpu_files += shared_library(
+    'cupti-capture',
+    'capture-cupti.c',
+    include_directories: '..',
+    dependencies: [cuda_headers_dep, cupti_library, dependency('dl')],
+  )
+endif
+
+test_gpu = executable('test-gpu', 'test-gpu.c', dependencies: [recorded_dep, dependency('dl')])
+test('gpu', test_gpu, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
+
+make_bundle = find_program(meson.project_source_root() / 'build-aux/make-bundle')
+bundled_programs = [warpline, probe, collector_library]
+run_target(
+  'bundle',
+  command: [make_bundle, meson.project_build_root() / 'bundle', bundled_programs, '--tests', test_gpu, gpu_files],
+)

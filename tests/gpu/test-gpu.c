@@ -1,0 +1,240 @@
+/* Records real CUDA programs. Runs from the build folder or, as tests/test-gpu, from a bundle. */
+#include "base/paths.h"
+#include "collector/recorded.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+
+#define FOG_KERNELS 14
+#define FOG_COPIES 8
+#define WORKLOADS wpl_beside_test("workloads")
+#define TORCH(...) "python3", wpl_beside_test("torch-workloads.py"), __VA_ARGS__
+#define N_KERNELS(session) wpl_count_named(session, WPL_KIND_KERNEL, "*")
+
+static void assert_spins(WplSession *session, const char *pattern, guint count, int64_t ns) {
+  g_autoptr(GArray) kernels = wpl_events_named(session, WPL_KINDS(WPL_KIND_KERNEL), pattern);
+  g_assert_cmpuint(kernels->len, ==, count);
+  WplRange seen = {INT64_MAX, 0};
+  for (guint i = 0; i < kernels->len; i++) {
+    int64_t duration = wpl_event_duration(&g_array_index(kernels, WplEvent, i));
+    seen = (WplRange){MIN(seen.start, duration), MAX(seen.end, duration)};
+  }
+  g_test_message("%s: %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT " ns", pattern, seen.start, seen.end);
+  g_assert_cmpint(seen.start, >=, ns - ns / 100 - 2000);
+  g_assert_cmpint(seen.end, <=, ns + ns / 100 + 2000);
+}
+
+static void test_spins(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "spins");
+  wpl_assert_whole(run.session);
+  assert_spins(run.session, "*spin<100>*", 20, 100000);
+  assert_spins(run.session, "*spin<10000>*", 5, 10000000);
+}
+
+static void test_mixed(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "mixed");
+  g_assert_cmpstr(run.outcome.out, ==, "3\n");
+  wpl_assert_whole(run.session);
+  wpl_assert_mixed_workload(run.session);
+  g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_OTHER, "cudaStreamCreate"), ==, 0);
+  wpl_only_event(run.session, WPL_KIND_STARTUP, "Context creation");
+  WplEvent copy = wpl_only_event(run.session, WPL_KIND_COPY, "Memcpy DtoD");
+  g_assert_cmpstr(wpl_session_stream(run.session, wpl_session_lane(run.session, copy.lane)->owner)->name, ==,
+                  "side stream");
+}
+
+static void test_all_api(void) {
+  g_auto(WplRecorded) run = RECORD("--all-api", WORKLOADS, "mixed");
+  wpl_assert_mixed_workload(run.session);
+  wpl_only_event(run.session, WPL_KIND_CALL_OTHER, "cudaStreamCreate");
+}
+
+static void test_endings(void) {
+  const struct {
+    const char *how;
+    int status;
+    gboolean is_cut_short;
+  } endings[] = {
+      {"return", 3},           {"exit", 3},           {"_exit", 3},           {"exec", 3, TRUE},
+      {"6", 128 + SIGABRT, TRUE}, {"11", 128 + SIGSEGV, TRUE}, {"2", 128 + SIGINT, TRUE}, {"9", 128 + SIGKILL, TRUE},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+    g_auto(WplRecorded) run = RECORD(WORKLOADS, "ending", endings[i].how);
+    g_assert_cmpint(run.outcome.status, ==, endings[i].status);
+    g_assert_cmpuint(N_KERNELS(run.session), ==, 100);
+    g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"), ==, 100);
+    g_assert_cmpuint(wpl_session_info(run.session)->cut_short, ==, endings[i].is_cut_short);
+    WplEvent range = wpl_only_event(run.session, WPL_KIND_RANGE, "open");
+    g_assert_true(wpl_is_unfinished(run.session, &range));
+  }
+}
+
+static void test_unsynchronized(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "unsynchronized");
+  assert_spins(run.session, "*", 5, 10000000);
+}
+
+static void test_threads(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "threads");
+  wpl_assert_whole(run.session);
+  g_autoptr(GArray) kernels = wpl_events_named(run.session, WPL_KINDS(WPL_KIND_KERNEL), "*");
+  g_assert_cmpuint(kernels->len, ==, 21);
+  g_assert_cmpint(g_array_index(kernels, WplEvent, 20).start, <, g_array_index(kernels, WplEvent, 19).end);
+  g_assert_cmpuint(wpl_session_count(run.session, WPL_TABLE_THREADS), ==, 21);
+  g_assert_cmpuint(wpl_session_count(run.session, WPL_TABLE_STREAMS), >=, 5);
+}
+
+static void test_managed(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "managed");
+  g_assert_cmpstr(run.outcome.out, ==, "262144\n");
+  wpl_assert_whole(run.session);
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 1);
+  g_assert_cmpint(wpl_only_event(run.session, WPL_KIND_CALL_ALLOCATION, "cudaMallocManaged").value, ==, 1 << 20);
+  g_test_message("%u migrations", wpl_count_named(run.session, WPL_KIND_COPY, "*"));
+}
+
+static void test_destructors(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "destructors");
+  g_assert_cmpint(run.outcome.status, ==, 0);
+  g_assert_cmpstr(run.outcome.out, ==, "destroyed\ndestroyed\n");
+  /* The object that is older than the CUDA runtime is destroyed after it, and its launch fails. */
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 11);
+}
+
+static void test_forks(void) {
+  g_auto(WplOutcome) plain = wpl_run(WORKLOADS, "forks");
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "forks");
+  g_assert_cmpstr(run.outcome.out, ==, plain.out);
+  wpl_assert_whole(run.session);
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 25);
+  g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_MARK, "child"), ==, 3);
+  g_assert_cmpuint(wpl_session_count(run.session, WPL_TABLE_DEVICES), ==, 1);
+}
+
+static void test_start_paused(void) {
+  g_auto(WplRecorded) run = RECORD("--start-paused", WORKLOADS, "profiler-api");
+  wpl_assert_whole(run.session);
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 20);
+  g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"), ==, 20);
+}
+
+static void test_many_launches(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "launches", "200000");
+  wpl_assert_whole(run.session);
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 200000);
+  g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"), ==, 200000);
+}
+
+/* The counts are those that Nsight Systems gives. */
+static void test_fog(void) {
+  const char *fog = wpl_beside_test("fog_serial");
+  if (!g_file_test(fog, G_FILE_TEST_EXISTS))
+    fog = wpl_beside_test("../../data/examples/fog/fog_serial");
+  g_auto(WplRecorded) run = RECORD(fog);
+  g_assert_cmpint(run.outcome.status, ==, 0);
+  g_assert_false(wpl_session_info(run.session)->cut_short);
+  g_assert_cmpuint(wpl_session_count(run.session, WPL_TABLE_RUNS), ==, 2);
+  g_assert_cmpuint(N_KERNELS(run.session), ==, FOG_KERNELS);
+  g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_COPY, "*"), ==, FOG_COPIES);
+}
+
+static void test_torch_counts(void) {
+  g_auto(WplOutcome) counted = wpl_run(TORCH("count"));
+  g_auto(WplRecorded) run = RECORD(TORCH("train"));
+  wpl_assert_whole(run.session);
+  g_autofree char *counts =
+      g_strdup_printf("%u %u %u\n", N_KERNELS(run.session), wpl_count_named(run.session, WPL_KIND_COPY, "*"),
+                      wpl_count_named(run.session, WPL_KIND_MEMSET, "*"));
+  g_test_message("kernels, copies and memsets: %s", counts);
+  g_assert_cmpstr(counts, ==, counted.out);
+  g_assert_cmpuint(wpl_session_count(run.session, WPL_TABLE_RUNS), ==, 5);
+  g_autoptr(GArray) work = wpl_events_named(run.session, WPL_KINDS_GPU, "*");
+  for (guint i = 0; i < work->len; i++)
+    g_assert_cmpint(g_array_index(work, WplEvent, i).launched, !=, WPL_NO_TIME);
+}
+
+static void test_torch_workers(void) {
+  g_auto(WplRecorded) run = RECORD(TORCH("workers"));
+  g_assert_cmpstr(run.outcome.out, ==, "[0, 0]\n");
+  wpl_assert_whole(run.session);
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 50);
+}
+
+static void test_torch_profiler(void) {
+  g_auto(WplRecorded) run = RECORD(TORCH("other_profiler"));
+  g_assert_cmpint(run.outcome.status, ==, 0);
+  wpl_assert_contains(wpl_warnings_of(run.session), "took over CUPTI");
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 10);
+  g_assert_cmpstr(run.outcome.out, ==, "7\n");
+}
+
+static void test_torch_attach(void) {
+  const char *paths[] = {wpl_scratch_path("first.warpline"), wpl_scratch_path("second.warpline")};
+  g_autofree char *library = wpl_path_of_program("libwarpline-collector.so.0");
+  g_auto(WplOutcome) outcome = wpl_run(TORCH("attach", library, paths[0], paths[1]));
+  g_test_message("%s", outcome.err);
+  g_assert_cmpint(outcome.status, ==, 0);
+  for (guint i = 0; i < G_N_ELEMENTS(paths); i++) {
+    g_autoptr(WplSession) session = wpl_must_open(paths[i]);
+    wpl_assert_whole(session);
+    g_assert_cmpuint(N_KERNELS(session), ==, 10 + i);
+    g_assert_cmpuint(wpl_count_named(session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"), ==, 10 + i);
+    g_assert_cmpuint(wpl_session_device(session, 1)->multiprocessors, >, 0);
+  }
+}
+
+static void skip(gconstpointer reason) {
+  g_test_skip(reason);
+}
+
+static const char *reason_to_skip(gboolean needs_torch) {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  if (driver == NULL)
+    return "There is no NVIDIA driver.";
+  int (*initialize)(unsigned) = dlsym(driver, "cuInit");
+  if (initialize(0) != 0)
+    return "There is no usable GPU.";
+  if (!g_file_test(WORKLOADS, G_FILE_TEST_EXISTS))
+    return "The CUDA programs were not built, for want of nvcc.";
+  if (!needs_torch)
+    return NULL;
+  g_auto(WplOutcome) found =
+      wpl_run("sh", "-c", "python3 -c 'import importlib.util as u; exit(not u.find_spec(\"torch\"))'");
+  return found.status != 0 ? "PyTorch is not installed." : NULL;
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_setenv("WARPLINE_PROGRAM_DIR", wpl_beside_test(".."), FALSE);
+  const struct {
+    const char *path;
+    GTestFunc run;
+  } tests[] = {
+      {"/cuda/spins", test_spins},
+      {"/cuda/mixed", test_mixed},
+      {"/cuda/all-api", test_all_api},
+      {"/cuda/endings", test_endings},
+      {"/cuda/unsynchronized", test_unsynchronized},
+      {"/cuda/threads", test_threads},
+      {"/cuda/managed", test_managed},
+      {"/cuda/destructors", test_destructors},
+      {"/cuda/forks", test_forks},
+      {"/cuda/start-paused", test_start_paused},
+      {"/cuda/many-launches", test_many_launches},
+      {"/cuda/fog", test_fog},
+      {"/torch/counts", test_torch_counts},
+      {"/torch/workers", test_torch_workers},
+      {"/torch/other-profiler", test_torch_profiler},
+      {"/torch/attach", test_torch_attach},
+  };
+  const char *reasons[] = {reason_to_skip(FALSE), reason_to_skip(TRUE)};
+  for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
+    const char *reason = reasons[g_str_has_prefix(tests[i].path, "/torch")];
+    if (reason != NULL)
+      g_test_add_data_func(tests[i].path, reason, skip);
+    else
+      g_test_add_func(tests[i].path, tests[i].run);
+  }
+  return g_test_run();
+}
