@@ -27,8 +27,8 @@ test_gpu = executable('test-gpu', 'test-gpu.c', dependencies: [recorded_dep, dep
 test('gpu', test_gpu, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
 
 make_bundle = find_program(meson.project_source_root() / 'build-aux/make-bundle')
-bundled_programs = [warpline, probe, collector_library]
+bundled_tests = [test_gpu, gpu_files, files('../benchmarks/collector/recording-cost.py')]
 run_target(
   'bundle',
-  command: [make_bundle, meson.project_build_root() / 'bundle', bundled_programs, '--tests', test_gpu, gpu_files],
+  command: [make_bundle, meson.project_build_root() / 'bundle', warpline, probe, collector_library, '--tests', bundled_tests],
 )

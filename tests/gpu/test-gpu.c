@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-#define FOG_KERNELS 14
+#define FOG_KERNELS 12
 #define FOG_COPIES 8
 #define WORKLOADS wpl_beside_test("workloads")
 #define TORCH(...) "python3", wpl_beside_test("torch-workloads.py"), __VA_ARGS__

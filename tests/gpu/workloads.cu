@@ -200,23 +200,29 @@ static void launches() {
   launch_empty(std::stoi(argument));
 }
 
-// Prints the nanoseconds that one launch takes, and the peak resident kilobytes.
-template <bool with_ranges> static void timed_launches() {
+// Prints the nanoseconds that one iteration takes, and the peak resident kilobytes.
+template <bool with_launches, bool with_ranges> static void timed() {
   int count = std::stoi(argument);
-  launch_empty(with_ranges ? 0 : 2000);
+  if (with_launches)
+    launch_empty(with_ranges ? 0 : 2000);
+  if (with_ranges)
+    nvtxMarkA("start");
   auto start = std::chrono::steady_clock::now();
   for (int i = 0; i < count; i++) {
     if (with_ranges)
       nvtxRangePushA("step");
-    empty<<<1, 1>>>();
+    if (with_launches)
+      empty<<<1, 1>>>();
     if (with_ranges)
       nvtxRangePop();
   }
-  CHECK(cudaDeviceSynchronize());
-  std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+  if (with_launches)
+    CHECK(cudaDeviceSynchronize());
+  auto end = std::chrono::steady_clock::now();
   rusage usage;
   getrusage(RUSAGE_SELF, &usage);
-  printf("ns=%.1f peak_kb=%ld\n", time.count() / count, usage.ru_maxrss);
+  printf("ns=%.1f peak_kb=%ld\n", std::chrono::duration<double, std::nano>(end - start).count() / count,
+         usage.ru_maxrss);
 }
 
 int main(int argc, char **argv) {
@@ -231,8 +237,9 @@ int main(int argc, char **argv) {
       {"forks", forks},
       {"profiler-api", profiler_api},
       {"launches", launches},
-      {"timed-launches", timed_launches<false>},
-      {"timed-ranges", timed_launches<true>},
+      {"timed-launches", timed<true, false>},
+      {"timed-ranges", timed<false, true>},
+      {"timed-both", timed<true, true>},
   };
   argument = argc > 2 ? argv[2] : "1";
   workloads.at(argv[1])();

@@ -1,0 +1,151 @@
+#!/usr/bin/env python3
+"""What recording costs, beside Nsight Systems: variants take turns, and medians are compared.
+
+Rows that need a GPU, PyTorch or nsys are left out where those are missing.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROWS = ["step", "launch", "nvtx", "session", "memory"]
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
+parser.add_argument("--warpline", default=HERE.parent / "warpline")
+parser.add_argument("--programs", default=HERE, type=Path, help="the folder of the GPU tests")
+parser.add_argument("--nsys", default=os.environ.get("NSYS", shutil.which("nsys")))
+parser.add_argument("--rounds", default=5, type=int)
+parser.add_argument("--steps", default=300, type=int)
+parser.add_argument("--events", default=20_000_000, type=int, help="for the row `memory`")
+parser.add_argument("--keep", type=Path, help="copy the spool and the .qdstrm of the row `session` here")
+parser.add_argument("--kept", type=Path, help="take the row `session` from such a folder, with no GPU")
+options = parser.parse_args()
+scratch = Path(tempfile.mkdtemp(prefix="warpline-cost-"))
+workloads = options.programs / "workloads"
+
+
+def run(*command, env=None):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True, env=env, check=False)
+    return {key: float(value) for key, value in re.findall(r"\b(ns|peak_kb)=([0-9.]+)", done.stdout)}
+
+
+def seconds(*command):
+    start = time.perf_counter()
+    subprocess.run([str(word) for word in command], capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
+def warpline(*words):
+    return [options.warpline, "record", "--force", "-o", scratch / "out.warpline", *words, "--"]
+
+
+def nsys(traced="cuda,nvtx"):
+    return [options.nsys, "profile", "-t", traced, "-s", "none", "--cpuctxsw=none", "-f", "true", "-o", scratch / "out"]
+
+
+def medians(variants):
+    """`variants` maps a name to a function that measures once."""
+    values = {name: [] for name in variants}
+    for _ in range(options.rounds):
+        for name, measure in variants.items():
+            values[name].append(measure())
+    for name, list_ in values.items():
+        print(f"  {name:9} {statistics.median(list_):12.6g}   of " + " ".join(f"{v:.6g}" for v in list_), flush=True)
+    return [statistics.median(list_) for list_ in values.values()]
+
+
+def beside_nsys(title, program, traced="cuda,nvtx"):
+    print(title)
+    launchers = {"plain": [], "warpline": warpline(), "nsys": nsys(traced)}
+    return medians({name: lambda words=words: run(*words, *program)["ns"] for name, words in launchers.items()})
+
+
+def verdict(ratio, target):
+    print(f"  ratio {ratio:.3f}, target at most {target}: {'met' if ratio <= target else 'MISSED'}", flush=True)
+
+
+def step():
+    program = [sys.executable, options.programs / "torch-workloads.py", "timed", options.steps]
+    plain, ours, theirs = beside_nsys("Training step, ns; the ratio is of the time added", program)
+    verdict((ours - plain) / (theirs - plain), 0.5)
+
+
+def launch():
+    _, ours, theirs = beside_nsys("Empty launch, ns", [workloads, "timed-launches", 100_000])
+    verdict(ours / theirs, 1.05)
+
+
+def nvtx():
+    _, ours, theirs = beside_nsys("NVTX push and pop, ns", [workloads, "timed-ranges", 500_000], "nvtx")
+    verdict(ours / theirs, 0.1)
+
+
+def session():
+    """Both convert what they recorded of 200,000 launches and ranges."""
+    kept = options.kept or scratch
+    if not options.kept:
+        program = [workloads, "timed-both", 200_000]
+        # With its recorder killed, the spool stays as it is when the program exits.
+        run(*warpline(), "sh", "-c", '"$@"; kill -KILL $PPID', "sh", *program)
+        run(*nsys(), *program)
+    if options.keep:
+        shutil.copytree(scratch, options.keep, dirs_exist_ok=True)
+
+    def ours():
+        shutil.copytree(kept / "out.warpline.spool", scratch / "copy.spool")
+        return seconds(options.warpline, "recover", "--force", scratch / "copy.spool")
+
+    def theirs():
+        report = scratch / "copy.nsys-rep"
+        importing = seconds(importer, "-f", "-i", kept / "out.qdstrm", "-o", report)
+        return importing + seconds(options.nsys, "export", "-t", "sqlite", "-f", "true", "-o", scratch / "copy.db", report)
+
+    print("From the program's exit to a session, s")
+    importer = next(Path(options.nsys).resolve().parents[1].glob("*/QdstrmImporter"), None)
+    if importer is None or not (kept / "out.qdstrm").exists():
+        medians({"warpline": ours})
+        print("  nsys has no importer or left no .qdstrm here: see --keep and --kept")
+    else:
+        our_time, their_time = medians({"warpline": ours, "nsys": theirs})
+        verdict(our_time / their_time, 0.1)
+
+
+def memory():
+    """Each iteration makes a range, a call and a kernel."""
+    print("Peak resident memory of the program, MB")
+    discarding = dict(os.environ, WARPLINE_CUPTI=str(options.programs / "libcupti-capture.so"))
+    for name, words, env in [
+        ("CUPTI alone", ["timed-launches", options.events // 30], discarding),
+        ("a tenth of the events", ["timed-both", options.events // 30], None),
+        (f"{options.events} events", ["timed-both", options.events // 3], None),
+    ]:
+        print(f"  {name:22} {run(*warpline(), workloads, *words, env=env)['peak_kb'] / 1024:8.1f}", flush=True)
+
+
+def reason_to_skip(row):
+    if not workloads.exists():
+        return "the CUDA programs were not built"
+    if row != "memory" and not options.nsys:
+        return "there is no nsys; give its path in NSYS"
+    if row != "nvtx" and not (row == "session" and options.kept) and not run(workloads, "timed-launches", 1):
+        return "there is no GPU"
+    return None
+
+
+try:
+    for row in options.rows or ROWS:
+        if reason := reason_to_skip(row):
+            print(f"Skipped {row}: {reason}.")
+        else:
+            globals()[row]()
+finally:
+    shutil.rmtree(scratch)
