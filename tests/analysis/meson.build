@@ -16,3 +16,12 @@ foreach name : ['compare', 'report']
     kwargs: test_defaults,
   )
 endforeach
+
+if have_cuda
+  test(
+    'time',
+    executable('test-time', 'test-time.c', link_with: commands, dependencies: [support_dep, cuda_headers_dep]),
+    suite: 'analysis',
+    kwargs: test_defaults,
+  )
+endif
