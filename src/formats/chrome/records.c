@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #define CHUNK_BYTES (1 << 20)
+#define LONGEST_WORD 10
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define FILE_FIELDS ((UINT64_C(1) << WPL_FIELD_PHASE) - 1)
 #define NO_FIELD WPL_N_FIELDS
@@ -81,11 +82,13 @@ typedef struct {
   const WplRecordHandlers *handlers;
   gpointer user_data;
   WplFields fields;
+  yajl_handle yajl;
   Place places[WPL_MAX_JSON_DEPTH + 1];
+  gboolean is_array[WPL_MAX_JSON_DEPTH + 1];
   int depth;
   const Member *member; /* whose value comes next */
   WplField list;        /* what IN_LIST adds to */
-  gboolean has_event_list;
+  gboolean has_event_list, is_replaying;
   int64_t n_events, n_tokens;
   GError *error;
 } Parser;
@@ -98,7 +101,7 @@ static int refuse_long_text(Parser *parser, int limit) {
 
 static int on_key(void *data, const unsigned char *key, size_t length) {
   Parser *parser = data;
-  const Member *member = members[parser->places[parser->depth]];
+  const Member *member = members[parser->is_replaying ? IN_IGNORED : parser->places[parser->depth]];
   while (member->name != NULL && (member->length != length || memcmp(member->name, key, length) != 0))
     member++;
   parser->member = member;
@@ -142,6 +145,8 @@ static int on_boolean(void *data, int value) {
 }
 
 static int enter(Parser *parser, gboolean is_array) {
+  if (parser->is_replaying)
+    return TRUE;
   if (parser->depth == WPL_MAX_JSON_DEPTH) {
     g_set_error(&parser->error, WPL_ERROR, WPL_ERROR_LIMIT, _("Its JSON is nested more than %d deep."),
                 WPL_MAX_JSON_DEPTH);
@@ -160,6 +165,7 @@ static int enter(Parser *parser, gboolean is_array) {
     parser->list = parser->member->field;
   parser->has_event_list |= place == IN_EVENTS && outer == IN_FILE;
   parser->places[++parser->depth] = place;
+  parser->is_array[parser->depth] = is_array;
   return on_null(parser);
 }
 
@@ -187,17 +193,86 @@ static gboolean is_between_bare_events(const Parser *parser) {
   return parser->depth == 1 && parser->places[1] == IN_EVENTS;
 }
 
+/* yajl cannot go on after a fault. This starts a new one, which has just read a null at the parser's place.
+ */
+static void start_yajl(Parser *parser) {
+  static const yajl_callbacks callbacks = {
+      .yajl_null = on_null,
+      .yajl_boolean = on_boolean,
+      .yajl_number = on_text,
+      .yajl_string = on_string,
+      .yajl_start_map = on_object,
+      .yajl_map_key = on_key,
+      .yajl_end_map = on_end,
+      .yajl_start_array = on_array,
+      .yajl_end_array = on_end,
+  };
+  g_clear_pointer(&parser->yajl, yajl_free);
+  parser->yajl = yajl_alloc(&callbacks, NULL, parser);
+  yajl_config(parser->yajl, yajl_dont_validate_strings, 1); /* the writer mends bad UTF-8 */
+  parser->is_replaying = TRUE;
+  for (int depth = 1; depth <= parser->depth; depth++) {
+    const char *opening = parser->is_array[depth] ? "[" : "{\"\":";
+    yajl_parse(parser->yajl, (const unsigned char *)opening, strlen(opening));
+  }
+  parser->is_replaying = FALSE;
+  if (parser->depth > 0)
+    yajl_parse(parser->yajl, (const unsigned char *)"null", strlen("null"));
+}
+
+static gboolean is_in_word(int character) {
+  return g_ascii_isalpha(character) || character == '-' || character == '/';
+}
+
+/* Python and older PyTorch write these where there is no number, though they are not JSON. Returns the end of
+ * the one that reaches `at`, or 0. */
+static int end_of_missing_number(const unsigned char *chunk, int length, int at) {
+  static const char *const words[] = {"N/A", "nan", "inf", "infinity"};
+  int start = at, end = at;
+  while (start > 0 && is_in_word(chunk[start - 1]))
+    start--;
+  while (end < length && is_in_word(chunk[end]))
+    end++;
+  start += start < end && chunk[start] == '-';
+  for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+    if ((int)strlen(words[i]) == end - start &&
+        g_ascii_strncasecmp((const char *)chunk + start, words[i], end - start) == 0)
+      return end;
+  return 0;
+}
+
+/* Returns where the JSON breaks in the chunk, or -1. */
+static int parse_chunk(Parser *parser, const unsigned char *chunk, int from, int length) {
+  while (yajl_parse(parser->yajl, chunk + from, length - from) != yajl_status_ok) {
+    int used = MIN(length, from + (int)yajl_get_bytes_consumed(parser->yajl));
+    int resume = end_of_missing_number(chunk, length, used);
+    if (parser->error != NULL || parser->depth == 0 || resume <= from)
+      return used;
+    start_yajl(parser);
+    from = resume;
+  }
+  return -1;
+}
+
+/* Never ends inside a short word. */
+static int read_chunk(gzFile file, unsigned char *chunk) {
+  int length = gzread(file, chunk, CHUNK_BYTES - LONGEST_WORD);
+  while (length > 0 && length < CHUNK_BYTES && is_in_word(chunk[length - 1]) &&
+         gzread(file, chunk + length, 1) == 1)
+    length++;
+  return length;
+}
+
 /* Returns the offset at which the JSON breaks, or -1 if it is whole. */
-static int64_t feed(Parser *parser, yajl_handle yajl, gzFile file, int64_t file_bytes) {
+static int64_t feed(Parser *parser, gzFile file, int64_t file_bytes) {
   g_autofree unsigned char *chunk = g_malloc(CHUNK_BYTES);
   int64_t offset = 0, token_bytes = 0;
-  for (int length; (length = gzread(file, chunk, CHUNK_BYTES)) > 0; offset += length) {
-    int skipped = offset == 0 && length >= 3 && memcmp(chunk, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+  for (int length; (length = read_chunk(file, chunk)) > 0; offset += length) {
+    gboolean has_mark = offset == 0 && length >= 3 && memcmp(chunk, BYTE_ORDER_MARK, 3) == 0;
     int64_t tokens_before = parser->n_tokens;
-    if (yajl_parse(yajl, chunk + skipped, length - skipped) != yajl_status_ok) {
-      int64_t used = MIN(length, skipped + (int64_t)yajl_get_bytes_consumed(yajl));
+    int used = parse_chunk(parser, chunk, has_mark ? 3 : 0, length);
+    if (used >= 0)
       return is_between_bare_events(parser) && used > 0 && chunk[used - 1] == ']' ? -1 : offset + used;
-    }
     /* yajl scans an unfinished token again with each chunk. */
     token_bytes = parser->n_tokens == tokens_before ? token_bytes + length : 0;
     if (token_bytes >= WPL_MAX_JSON_TOKEN_BYTES)
@@ -241,17 +316,6 @@ static gboolean conclude(Parser *parser, int64_t broken_at, GError **error) {
 
 gboolean wpl_chrome_read_records(WplImporter *importer, const WplRecordHandlers *handlers, gpointer user_data,
                                  GError **error) {
-  static const yajl_callbacks callbacks = {
-      .yajl_null = on_null,
-      .yajl_boolean = on_boolean,
-      .yajl_number = on_text,
-      .yajl_string = on_string,
-      .yajl_start_map = on_object,
-      .yajl_map_key = on_key,
-      .yajl_end_map = on_end,
-      .yajl_start_array = on_array,
-      .yajl_end_array = on_end,
-  };
   struct stat status;
   gzFile file = stat(importer->path, &status) == 0 ? gzopen(importer->path, "rbe") : NULL;
   if (file == NULL) {
@@ -263,12 +327,11 @@ gboolean wpl_chrome_read_records(WplImporter *importer, const WplRecordHandlers 
   Parser parser = {importer, handlers, user_data, .places = {AT_START}, .member = &unknown_member};
   for (WplField field = 0; field < WPL_N_FIELDS; field++)
     parser.fields.texts[field] = g_string_new(NULL);
-  yajl_handle yajl = yajl_alloc(&callbacks, NULL, &parser);
-  yajl_config(yajl, yajl_dont_validate_strings, 1); /* the writer mends bad UTF-8 */
+  start_yajl(&parser);
 
-  gboolean succeeded = conclude(&parser, feed(&parser, yajl, file, MAX(1, status.st_size)), error);
+  gboolean succeeded = conclude(&parser, feed(&parser, file, MAX(1, status.st_size)), error);
 
-  yajl_free(yajl);
+  yajl_free(parser.yajl);
   for (WplField field = 0; field < WPL_N_FIELDS; field++)
     g_string_free(parser.fields.texts[field], TRUE);
   gzclose(file);
