@@ -12,6 +12,7 @@ typedef struct {
   uint8_t shared;   /* TRUE for a bucket */
   uint8_t coverage; /* the events' total length, 0 to 255 of the span */
   uint8_t longest;  /* the longest event's length, likewise */
+  uint8_t mostly; /* 1 + the kind with the largest total length, where that beats the label's kind; else 0 */
 } WplSpan;
 
 typedef enum {

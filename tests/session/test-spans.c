@@ -11,10 +11,18 @@ static uint8_t share(int64_t length, int64_t bucket) {
   return (uint8_t)MIN(255, length * 256 / bucket);
 }
 
+static uint8_t mostly(const int64_t *by_kind, WplKind own) {
+  WplKind best = own;
+  for (WplKind kind = 0; kind < WPL_N_KINDS; kind++)
+    best = by_kind[kind] > by_kind[best] ? kind : best;
+  return best == own ? 0 : 1 + best;
+}
+
 static GArray *spans_by_brute_force(WplSession *session, WplId lane, WplRange range, int64_t bucket) {
   GArray *spans = new_spans();
   int64_t busy = 0;
   int64_t longest = 0;
+  int64_t by_kind[WPL_N_KINDS] = {0};
   g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &(WplQuery){WPL_ALL_TIME, .lane = lane}, NULL);
   for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;) {
     int64_t duration = wpl_event_duration(event);
@@ -29,6 +37,7 @@ static GArray *spans_by_brute_force(WplSession *session, WplId lane, WplRange ra
       g_array_append_val(spans, span);
       busy = 0;
       longest = -1;
+      memset(by_kind, 0, sizeof by_kind);
     }
     WplSpan *last = &g_array_index(spans, WplSpan, spans->len - 1);
     if (span.shared) {
@@ -37,6 +46,8 @@ static GArray *spans_by_brute_force(WplSession *session, WplId lane, WplRange ra
       busy += duration;
       last->coverage = share(busy, bucket);
       last->longest = share(longest, bucket);
+      by_kind[wpl_session_label(session, event->label)->kind] += duration;
+      last->mostly = mostly(by_kind, wpl_session_label(session, last->label)->kind);
     }
   }
   return spans;
@@ -44,7 +55,7 @@ static GArray *spans_by_brute_force(WplSession *session, WplId lane, WplRange ra
 
 static void assert_same_spans(const GArray *found, const GArray *expected) {
   g_assert_cmpuint(found->len, ==, expected->len);
-  const size_t used_bytes = offsetof(WplSpan, longest) + 1;
+  const size_t used_bytes = offsetof(WplSpan, mostly) + 1;
   for (guint i = 0; i < found->len; i++)
     g_assert_cmpmem(&g_array_index(found, WplSpan, i), used_bytes, &g_array_index(expected, WplSpan, i),
                     used_bytes);

@@ -90,6 +90,8 @@ static void count_done(gpointer owner, gpointer data) {
   WplFindBar *self = owner;
   self->count = ((Task *)data)->count;
   self->is_counted = TRUE;
+  if (self->count.total == 0)
+    wpl_model_set_highlight(self->model, NULL);
   show_count(self);
 }
 

@@ -74,7 +74,8 @@ static WplBar *add_bar(Lane *lane, WplBar bar) {
   return &g_array_index(bars, WplBar, bars->len - 1);
 }
 
-/* Events thinner than a pixel: the more of it they fill, the stronger their colour. */
+/* Events thinner than a pixel have the colour of the kind that takes most time, the stronger the more they
+ * fill. */
 static void add_specks(Lane *lane, WplSpans spans, gboolean faint) {
   WplBar *last = NULL;
   int last_weight = 0;
@@ -86,7 +87,10 @@ static void add_specks(Lane *lane, WplSpans spans, gboolean faint) {
     float right = span->end - span->start > lane->bucket ? (float)x_of(lane, span->end) : 0;
     uint32_t strength = faint ? FAINT : 160 + span->coverage * 80U / 255;
     WplBar bar = {left, MAX(left + 1, right),
-                  wpl_rgb_mix(lane->background, lane->deep[kind_of(lane, span)], strength), TRUE};
+                  wpl_rgb_mix(lane->background,
+                              lane->deep[span->mostly != 0 ? span->mostly - 1U : kind_of(lane, span)],
+                              strength),
+                  TRUE};
     int weight = span->longest * 256 + span->coverage;
     if (last == NULL || last->left != left)
       last = add_bar(lane, bar);

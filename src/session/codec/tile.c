@@ -10,44 +10,67 @@ int wpl_tile_top_level(int64_t duration) {
   return MIN((int)g_bit_storage((gulong)duration), 62 - WPL_TILE_SHIFT);
 }
 
-WplSpanGatherer wpl_span_gatherer(int level, int64_t from, WplRow row) {
-  return (WplSpanGatherer){level, from, row == WPL_ROW_COUNTER,
-                           g_array_new(FALSE, FALSE, sizeof(WplExactSpan))};
+WplSpanGatherer wpl_span_gatherer(int level, int64_t from, const WplLane *lane, WplLabelKinds label_kinds) {
+  return (WplSpanGatherer){level,       from,        lane->row == WPL_ROW_COUNTER,
+                           lane->kinds, label_kinds, g_array_new(FALSE, FALSE, sizeof(WplExactSpan))};
 }
 
 void wpl_span_gatherer_clear(WplSpanGatherer *gatherer) {
   g_clear_pointer(&gatherer->spans, g_array_unref);
 }
 
-void wpl_gather_span(WplSpanGatherer *gatherer, const WplExactSpan *span) {
-  GArray *spans = gatherer->spans;
-  if (!span->shared && span->longest >> gatherer->level != 0) {
-    g_array_append_vals(spans, span, 1);
-    return;
-  }
-  if (span->start < gatherer->from)
-    return;
+static gboolean mixes_kinds(const WplSpanGatherer *gatherer) {
+  return (gatherer->kinds & (gatherer->kinds - 1)) != 0;
+}
 
-  int64_t bucket = span->start >> gatherer->level << gatherer->level;
-  int64_t value = gatherer->is_counter ? span->value : 0;
+static int place_of(const WplSpanGatherer *gatherer, WplId label) {
+  return (int)gatherer->label_kinds.of(gatherer->label_kinds.tables, label) % WPL_ROW_KINDS;
+}
+
+/* Adds all but `busy_by_kind` to the bucket of `start`, and returns that. */
+static inline WplExactSpan *add_to_bucket(WplSpanGatherer *gatherer, int64_t start, int64_t busy,
+                                          int64_t longest, int64_t value, WplId label) {
+  GArray *spans = gatherer->spans;
+  int64_t bucket = start >> gatherer->level << gatherer->level;
+  value = gatherer->is_counter ? value : 0;
   WplExactSpan *last = spans->len > 0 ? &g_array_index(spans, WplExactSpan, spans->len - 1) : NULL;
   if (last == NULL || !last->shared || last->start != bucket) {
-    WplExactSpan opened = {bucket, span->busy, span->longest, value, span->label, TRUE};
+    WplExactSpan opened = {bucket, busy, longest, value, label, TRUE};
     g_array_append_val(spans, opened);
-    return;
+    return &g_array_index(spans, WplExactSpan, spans->len - 1);
   }
-  last->busy += span->busy;
+  last->busy += busy;
   last->value = MAX(last->value, value);
-  if (span->longest > last->longest) {
-    last->longest = span->longest;
-    last->label = span->label;
+  if (longest > last->longest) {
+    last->longest = longest;
+    last->label = label;
   }
+  return last;
 }
 
 void wpl_gather_event(WplSpanGatherer *gatherer, const WplEvent *event) {
   int64_t duration = wpl_event_duration(event);
-  wpl_gather_span(gatherer,
-                  &(WplExactSpan){event->start, duration, duration, event->value, event->label, FALSE});
+  if (duration >> gatherer->level != 0) {
+    WplExactSpan own = {event->start, duration, duration, event->value, event->label, FALSE};
+    g_array_append_val(gatherer->spans, own);
+  } else if (event->start >= gatherer->from) {
+    WplExactSpan *bucket =
+        add_to_bucket(gatherer, event->start, duration, duration, event->value, event->label);
+    if (mixes_kinds(gatherer))
+      bucket->busy_by_kind[place_of(gatherer, event->label)] += duration;
+  }
+}
+
+void wpl_gather_span(WplSpanGatherer *gatherer, const WplExactSpan *span) {
+  if (!span->shared) {
+    wpl_gather_event(
+        gatherer, &(WplEvent){span->start, span->start + span->longest, span->value, .label = span->label});
+  } else if (span->start >= gatherer->from) {
+    WplExactSpan *bucket =
+        add_to_bucket(gatherer, span->start, span->busy, span->longest, span->value, span->label);
+    for (int place = 0; place < WPL_ROW_KINDS; place++)
+      bucket->busy_by_kind[place] += span->busy_by_kind[place];
+  }
 }
 
 void wpl_gather_block(WplSpanGatherer *gatherer, const WplEvent *events, size_t count, WplRange range) {
@@ -57,6 +80,20 @@ void wpl_gather_block(WplSpanGatherer *gatherer, const WplEvent *events, size_t 
 
 static uint8_t share_of_bucket(int64_t length, int level) {
   return (uint8_t)MIN(255.0, 256.0 * (double)length / (double)(INT64_C(1) << level));
+}
+
+static uint8_t mostly(const WplSpanGatherer *gatherer, const WplExactSpan *span) {
+  if (!span->shared || !mixes_kinds(gatherer) || span->longest >= span->busy - span->longest)
+    return 0;
+  int64_t most = span->busy_by_kind[place_of(gatherer, span->label)];
+  uint8_t found = 0;
+  for (WplKind kind = 0; kind < WPL_N_KINDS; kind++) {
+    if (wpl_kind_is(kind, gatherer->kinds) && span->busy_by_kind[kind % WPL_ROW_KINDS] > most) {
+      most = span->busy_by_kind[kind % WPL_ROW_KINDS];
+      found = 1 + kind;
+    }
+  }
+  return found;
 }
 
 void wpl_span_gatherer_finish(const WplSpanGatherer *gatherer, GArray *spans) {
@@ -72,6 +109,7 @@ void wpl_span_gatherer_finish(const WplSpanGatherer *gatherer, GArray *spans) {
         .shared = exact->shared,
         .coverage = exact->shared ? share_of_bucket(exact->busy, gatherer->level) : 255,
         .longest = exact->shared ? share_of_bucket(exact->longest, gatherer->level) : 255,
+        .mostly = mostly(gatherer, exact),
     };
   }
 }
@@ -84,7 +122,7 @@ void wpl_tile_encode(WplTileKey key, const GArray *spans, WplPacker *out) {
                       (span->value != 0 ? HAS_VALUE : 0));
     if (span->shared) {
       wpl_pack(out, (span->start >> key.level) - (time >> key.level));
-      wpl_pack(out, span->coverage);
+      wpl_pack(out, span->mostly << 8 | span->coverage);
       wpl_pack(out, span->longest);
     } else {
       wpl_pack(out, span->start - time);
@@ -107,7 +145,9 @@ gboolean wpl_tile_decode(WplUnpacker bytes, WplTileKey key, WplBounds bounds, GA
       bucket += wpl_unpack_at_most(&bytes, (bounds.duration >> key.level) - bucket);
       span.start = time = bucket << key.level;
       span.end = (bucket + 1) << key.level;
-      span.coverage = (uint8_t)wpl_unpack_at_most(&bytes, 255);
+      int64_t filling = wpl_unpack_at_most(&bytes, WPL_N_KINDS << 8 | 255);
+      span.mostly = (uint8_t)(filling >> 8);
+      span.coverage = (uint8_t)filling;
       span.longest = (uint8_t)wpl_unpack_at_most(&bytes, 255);
     } else {
       span.start = time + wpl_unpack_at_most(&bytes, bounds.duration - time);

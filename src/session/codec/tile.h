@@ -21,6 +21,9 @@ static inline WplRange wpl_tile_range(WplTileKey key) {
 /* The coarsest level of a session this long. */
 int wpl_tile_top_level(int64_t duration);
 
+/* A row's kinds are consecutive and no more than this, so each has a place of its own at kind % this. */
+#define WPL_ROW_KINDS 8
+
 /* A span with its exact sums, from which the next level can be made. */
 typedef struct {
   int64_t start;
@@ -28,17 +31,26 @@ typedef struct {
   int64_t value;
   WplId label;
   gboolean shared;
+  int64_t busy_by_kind[WPL_ROW_KINDS]; /* shared spans only */
 } WplExactSpan;
+
+/* How the writer and the reader each tell a label's kind. */
+typedef struct {
+  WplKind (*of)(void *tables, WplId label);
+  void *tables;
+} WplLabelKinds;
 
 /* Gathers events, or finer spans, in the order of their start. */
 typedef struct {
   int level;
   int64_t from; /* short events that start earlier belong to another tile */
   gboolean is_counter;
+  WplKinds kinds; /* the lane's */
+  WplLabelKinds label_kinds;
   GArray *spans; /* WplExactSpan */
 } WplSpanGatherer;
 
-WplSpanGatherer wpl_span_gatherer(int level, int64_t from, WplRow row);
+WplSpanGatherer wpl_span_gatherer(int level, int64_t from, const WplLane *lane, WplLabelKinds label_kinds);
 void wpl_span_gatherer_clear(WplSpanGatherer *gatherer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplSpanGatherer, wpl_span_gatherer_clear)
 

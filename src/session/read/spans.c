@@ -10,6 +10,14 @@ static int level_for(const WplSession *session, double ns_per_pixel) {
   return MIN(level, wpl_tile_top_level(session->bounds.duration));
 }
 
+static WplKind kind_of(void *session, WplId label) {
+  return wpl_session_label(session, label)->kind;
+}
+
+static WplSpanGatherer gatherer_for(WplSession *session, WplId lane, int level, int64_t from) {
+  return wpl_span_gatherer(level, from, wpl_session_lane(session, lane), (WplLabelKinds){kind_of, session});
+}
+
 static GBytes *read_tile(WplSession *session, WplId lane, WplTileKey key) {
   const WplDirectory *directory = wpl_session_directory(session, lane);
   WplRange range = wpl_tile_range(key);
@@ -24,8 +32,7 @@ static GBytes *read_tile(WplSession *session, WplId lane, WplTileKey key) {
       g_array_set_size(spans, 0);
     }
   } else {
-    g_auto(WplSpanGatherer) tile =
-        wpl_span_gatherer(key.level, range.start, wpl_session_lane(session, lane)->row);
+    g_auto(WplSpanGatherer) tile = gatherer_for(session, lane, key.level, range.start);
     for (size_t number = blocks.first; number < blocks.end; number++) {
       g_auto(WplBlock) block = wpl_session_block(session, lane, number);
       wpl_gather_block(&tile, block.events, block.count, range);
@@ -105,8 +112,7 @@ gboolean wpl_session_spans(WplSession *session, WplId lane, WplRange range, doub
 
 void wpl_session_matching_spans(WplSession *session, const WplQuery *query, double ns_per_pixel,
                                 GCancellable *cancellable, GArray *spans) {
-  g_auto(WplSpanGatherer) gatherer =
-      wpl_span_gatherer(level_for(session, ns_per_pixel), 0, wpl_session_lane(session, query->lane)->row);
+  g_auto(WplSpanGatherer) gatherer = gatherer_for(session, query->lane, level_for(session, ns_per_pixel), 0);
   WplQuery forwards = *query;
   forwards.backwards = FALSE;
   g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &forwards, cancellable);

@@ -67,6 +67,10 @@ static WplBounds bounds_of(const WplLaneBuilder *builder) {
   return (WplBounds){builder->duration, wpl_rows_count(builder->rows, WPL_TABLE_LABELS)};
 }
 
+static WplKind kind_of(void *rows, WplId label) {
+  return ((const WplLabel *)wpl_rows_get(rows, WPL_TABLE_LABELS, label))->kind;
+}
+
 static int compare_ids(const void *a, const void *b) {
   return (*(const WplId *)a > *(const WplId *)b) - (*(const WplId *)a < *(const WplId *)b);
 }
@@ -175,7 +179,8 @@ static void finish_lane(WplLaneBuilder *builder, Lane *lane) {
   lane->row.directory_chunk = wpl_output_add_chunk(builder->output, &directory);
   lane->row.labels_chunk = wpl_output_add_chunk(builder->output, &lane->label_sets);
   WplId id = wpl_rows_add(builder->rows, WPL_TABLE_LANES, &lane->row);
-  wpl_write_tiles(builder->output, id, &lane->row, blocks, lane->directory->len, bounds_of(builder));
+  wpl_write_tiles(builder->output, id, &lane->row, blocks, lane->directory->len, bounds_of(builder),
+                  (WplLabelKinds){kind_of, builder->rows});
 }
 
 gboolean wpl_lane_builder_finish(WplLaneBuilder *builder, const WplProgress *progress, GError **error) {

@@ -7,6 +7,7 @@ typedef struct {
   const WplBlockInfo *blocks;
   size_t n_blocks;
   WplBounds bounds;
+  WplLabelKinds label_kinds;
   size_t decoded_block;
   WplEvent events[WPL_BLOCK_EVENTS];
 } Builder;
@@ -26,7 +27,7 @@ static WplSpanGatherer build_tile(Builder *builder, WplTileKey key) {
   WplRange range = wpl_tile_range(key);
   WplBlockRange blocks = wpl_directory_find(builder->blocks, builder->n_blocks, range);
   gboolean is_stored = blocks.end - blocks.first > WPL_TILE_MOST_BLOCKS;
-  WplSpanGatherer tile = wpl_span_gatherer(key.level, range.start, builder->lane->row);
+  WplSpanGatherer tile = wpl_span_gatherer(key.level, range.start, builder->lane, builder->label_kinds);
   if (!is_stored || key.level == 0) {
     gather_events(builder, blocks, range, &tile);
   } else {
@@ -53,11 +54,11 @@ static WplSpanGatherer build_tile(Builder *builder, WplTileKey key) {
 }
 
 void wpl_write_tiles(WplOutput *output, WplId id, const WplLane *lane, const WplBlockInfo *blocks,
-                     size_t n_blocks, WplBounds bounds) {
+                     size_t n_blocks, WplBounds bounds, WplLabelKinds label_kinds) {
   if (n_blocks <= WPL_TILE_MOST_BLOCKS)
     return;
   g_autofree Builder *builder = g_new(Builder, 1);
-  *builder = (Builder){output, id, lane, blocks, n_blocks, bounds, .decoded_block = SIZE_MAX};
+  *builder = (Builder){output, id, lane, blocks, n_blocks, bounds, label_kinds, .decoded_block = SIZE_MAX};
   WplSpanGatherer top = build_tile(builder, (WplTileKey){wpl_tile_top_level(bounds.duration), 0});
   wpl_span_gatherer_clear(&top);
 }

@@ -133,7 +133,7 @@ WplTrial wpl_trial_run(const char *path, gboolean tour) {
   g_signal_add_emission_hook(g_signal_lookup("painted", WPL_TYPE_TIMELINE), 0, on_timeline_painted, &painted,
                              NULL);
 
-  double began = now_ms(CLOCK_MONOTONIC);
+  double launched = now_ms(CLOCK_MONOTONIC);
   WplApplication *application = wpl_application_new();
   g_application_register(G_APPLICATION(application), NULL, NULL);
   WplWindow *window = wpl_window_new(GTK_APPLICATION(application));
@@ -143,7 +143,7 @@ WplTrial wpl_trial_run(const char *path, gboolean tour) {
     wpl_window_open(window, file);
   gtk_window_present(GTK_WINDOW(window));
   wpl_gui_wait_until(file != NULL ? painted != 0 : gtk_window_is_active(GTK_WINDOW(window)));
-  trial.first_paint = painted - began;
+  trial.first_paint = painted - launched;
 
   if (file == NULL || tour)
     wpl_gui_settle();
