@@ -19,10 +19,10 @@ static int by_value(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-WplSpread wpl_spread_of(GArray *values) {
+WplPercentiles wpl_percentiles_of(GArray *values) {
   g_array_sort(values, by_value);
-  return (WplSpread){g_array_index(values, double, values->len / 2),
-                     g_array_index(values, double, values->len * 99 / 100)};
+  return (WplPercentiles){g_array_index(values, double, values->len / 2),
+                          g_array_index(values, double, values->len * 99 / 100)};
 }
 
 static double now_ms(clockid_t clock) {
@@ -102,7 +102,7 @@ static WplTour take_tour(WplTimeline *timeline) {
   gtk_widget_remove_tick_callback(GTK_WIDGET(timeline), tick);
   g_signal_handlers_disconnect_by_data(clock, &tour);
   g_signal_handlers_disconnect_by_data(timeline, &tour);
-  return (WplTour){wpl_spread_of(painting), wpl_spread_of(painting_cpu), wpl_spread_of(whole),
+  return (WplTour){wpl_percentiles_of(painting), wpl_percentiles_of(painting_cpu), wpl_percentiles_of(whole),
                    (double)tour.n_exact / tour.frame};
 }
 

@@ -6,13 +6,14 @@
 
 typedef struct {
   double median, p99;
-} WplSpread;
+} WplPercentiles;
 
 typedef struct {
-  WplSpread painting;     /* GTK's paint phase: snapshot, render and the copy to the X server */
-  WplSpread painting_cpu; /* the same in the main thread's CPU time, which a busy machine disturbs less */
-  WplSpread whole;        /* with the other panes' updates and layout */
-  double exact_share;     /* of the frames, with nothing standing in */
+  WplPercentiles painting; /* GTK's paint phase: snapshot, render and the copy to the X server */
+  WplPercentiles
+      painting_cpu;     /* the same in the main thread's CPU time, which a busy machine disturbs less */
+  WplPercentiles whole; /* with the other panes' updates and layout */
+  double exact_share;   /* of the frames, with nothing standing in */
 } WplTour;
 
 typedef struct {
@@ -25,4 +26,4 @@ typedef struct {
 WplTrial wpl_trial_run(const char *path, gboolean tour);
 
 /* Sorts `values`, which are doubles. */
-WplSpread wpl_spread_of(GArray *values);
+WplPercentiles wpl_percentiles_of(GArray *values);

@@ -25,7 +25,7 @@ enum {
 typedef struct {
   const char *path;
   double n_events, bytes_an_event, first_paint, slowest_summary;
-  WplSpread summary;
+  WplPercentiles summary;
   WplTrial trial;
 } Size;
 
@@ -95,7 +95,7 @@ static void measure_file(Size *size) {
     g_array_append_val(times, ms);
     size->slowest_summary = MAX(size->slowest_summary, ms);
   }
-  size->summary = wpl_spread_of(times);
+  size->summary = wpl_percentiles_of(times);
 }
 
 /* The sizes take turns, so that a change in the machine's load falls on all alike. */
@@ -108,7 +108,7 @@ static void measure_starts(Size *sizes) {
     g_array_append_val(times[turn % N_SIZES], ms);
   }
   for (int i = 0; i < N_SIZES; i++) {
-    sizes[i].first_paint = wpl_spread_of(times[i]).median;
+    sizes[i].first_paint = wpl_percentiles_of(times[i]).median;
     g_array_unref(times[i]);
   }
 }
