@@ -16,8 +16,10 @@
 #define TRIAL_OCCURRENCES 256
 #define FIRST_BATCH 256
 #define LARGEST_BATCH 65536
-/* Counts are written when a scope this long ends, so that they lie inside it, and otherwise this often. */
-#define FLUSHING_SCOPE_NS 200000
+/* Counts are written when a scope ends, so that they lie inside it, if it lasted this long for each of them.
+ */
+#define SCOPE_NS_PER_COUNT 10000
+/* And otherwise this often. */
 #define FLUSH_INTERVAL_NS 10000000
 
 #define MAX_DEPTH 512 /* deeper scopes are only counted */
@@ -131,7 +133,8 @@ static void leave(struct warpline_tally *scope, unsigned long iterations) {
   self.busy = true;
   int64_t now = wpl_probe_now();
   thread->depth = frame - thread->frames;
-  if (now - frame->start >= FLUSHING_SCOPE_NS || now - thread->flushed_at >= FLUSH_INTERVAL_NS)
+  if (now - frame->start >= (int64_t)SCOPE_NS_PER_COUNT * thread->n_pending ||
+      now - thread->flushed_at >= FLUSH_INTERVAL_NS)
     flush(thread, now);
   WplSpoolScopeEnd end = {{WPL_RECORD_SCOPE_END, .small = thread->depth}, now, (int64_t)iterations};
   wpl_probe_write(&end, iterations != 0 ? sizeof end : sizeof(WplSpoolMoment));

@@ -12,4 +12,4 @@ typedef struct {
   const char *reason; /* translated; a clause about the loop, as in "it calls “step”" */
 } WplLoopNote;
 
-WplLoopNote wpl_loop_note(const WplFunction *function, const WplNode *loop);
+WplLoopNote wpl_loop_note(const WplFunction *function, const WplNode *node);

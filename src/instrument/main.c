@@ -27,7 +27,9 @@ static void describe_loops(const WplFunction *function, gpointer table) {
 /* `argv` is the file and the options, where a compiler's command has the compiler and its options. */
 static int print_loops(const char *const *argv) {
   g_autoptr(WplCommandLine) line = wpl_command_line_new(argv);
-  line->is_nvcc = FALSE;
+  /* So that the toolkit's headers are found. */
+  line->is_nvcc = TRUE;
+  line->compiler = "nvcc";
   WplInput input = {argv[0], wpl_language_of_path(argv[0])};
   if (input.language == WPL_LANGUAGE_OTHER)
     input.language = g_str_has_suffix(argv[0], ".cuh") ? WPL_LANGUAGE_CUDA : WPL_LANGUAGE_CXX;

@@ -193,7 +193,8 @@ static gboolean must_stay_as_it_is(const WplFunction *function, unsigned brace) 
   return !function->may_be_marked || is_c_inline || brace >= file->size || file->text[brace] != '{' ||
          wpl_file_has_token_between(file, function->begin, brace, "naked") ||
          wpl_file_has_token_between(file, function->begin, brace, "no_instrument_function") ||
-         wpl_file_has_token_between(file, brace, function->end, "WARPLINE_FUNCTION");
+         wpl_file_has_token_between(file, brace, function->end, "WARPLINE_FUNCTION") ||
+         wpl_file_has_token_between(file, brace, function->end, "WARPLINE_LOOP");
 }
 
 static void plan_function(const WplFunction *function, gpointer data) {

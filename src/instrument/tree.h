@@ -12,11 +12,13 @@ struct WplNode {
   WplNode *parent, *first, *last, *previous, *next;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is the name to declare */
 #define WPL_EACH_CHILD(child, node)                                                                          \
   for (const WplNode *child = (node)->first; child != NULL; child = child->next)
 /* `root` and all below it, in the order of the source. */
 #define WPL_EACH_NODE(node, root)                                                                            \
   for (const WplNode *node = (root); node != NULL; node = wpl_node_walk(node, root))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WplNode *wpl_node_new(CXCursor cursor);
 void wpl_node_free(WplNode *root);

@@ -73,6 +73,10 @@ static GStrv make_arguments(const WplCommandLine *line, WplLanguage language, co
   g_strv_builder_add_many(arguments, "-Wno-implicit-function-declaration", "-Wno-implicit-int",
                           "-Wno-int-conversion", "-Wno-incompatible-function-pointer-types", "-Wno-narrowing",
                           "-Wno-register", "-Wno-return-mismatch", NULL);
+  /* Marks made by hand are no part of what a loop does. */
+  g_strv_builder_add_many(arguments, "-DWARPLINE_SCOPES_H",
+                          "-DWARPLINE_FUNCTION()=", "-DWARPLINE_SCOPE(name)=", "-DWARPLINE_LOOP(name)=",
+                          "-DWARPLINE_ITERATION(name)=(void)0", NULL);
   if (line->standard != NULL && (strstr(line->standard, "++") != NULL) == (language != WPL_LANGUAGE_C))
     add_joined(arguments, "-std=", line->standard, NULL);
   if (language == WPL_LANGUAGE_CUDA) {

@@ -7,7 +7,7 @@ instrument_support_dep = declare_dependency(
   dependencies: [support_dep, code_dep],
 )
 
-foreach name : ['coder-nvtx'] + (libclang_dep.found() ? ['compile', 'dependency'] : [])
+foreach name : ['coder-nvtx'] + (libclang_dep.found() ? ['compile', 'dependency', 'recording'] : [])
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: instrument_support_dep),

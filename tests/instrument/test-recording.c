@@ -120,7 +120,7 @@ static void test_by_hand(void) {
 static void test_start_in_running_process(void) {
   const char *program = wpl_scratch_path("program"), *library = wpl_scratch_path("library.so");
   const char *first = wpl_scratch_path("first.warpline"), *second = wpl_scratch_path("second.warpline");
-  g_autofree char *collector = wpl_path_of_program("libwarpline-collector.so");
+  g_autofree char *collector = wpl_path_of_program("libwarpline-collector.so.0");
   /* A library built with AddressSanitizer needs a program that is. */
 #ifdef __SANITIZE_ADDRESS__
   const char *sanitizer = "-fsanitize=address";

@@ -19,10 +19,10 @@ static double seconds_of(WplOutcome outcome) {
 
 int main(void) {
   const char *plain = wpl_scratch_path("plain"), *marked = wpl_scratch_path("marked");
+  const char *workloads = WPL_FOLDER "/workloads.c", *elsewhere = WPL_FOLDER "/elsewhere.c";
   const char *session = wpl_scratch_path("recorded.warpline");
-  seconds_of(wpl_run("gcc", OPTIONS, WPL_FOLDER "/workloads.c", WPL_FOLDER "/elsewhere.c", "-o", plain));
-  seconds_of(wpl_run("warpline", "cc", "gcc", OPTIONS, WPL_FOLDER "/workloads.c", WPL_FOLDER "/elsewhere.c",
-                     "-o", marked));
+  seconds_of(wpl_run("gcc", OPTIONS, workloads, elsewhere, "-o", plain));
+  seconds_of(wpl_run("warpline", "cc", "gcc", OPTIONS, workloads, elsewhere, "-o", marked));
 
   printf("%-14s %10s %14s %10s\n", "workload", "plain", "not recorded", "recorded");
   static const char *const names[] = {"nested-loops", "tiny-calls", "short-loops", "recursion"};

@@ -15,6 +15,7 @@ static void sometimes_long(int is_long) {
 
 static void many_short(void) {
   for (int i = 0; i < 100000; i++) sometimes_long(0);
+  usleep(100);
 }
 
 static void *work(void *sum) {
