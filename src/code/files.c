@@ -187,9 +187,10 @@ static const WplCodeFile *try_source_dirs(WplCodeFiles *files, const char *name)
 }
 
 static const WplCodeFile *missing(WplCodeFiles *files, const char *name) {
-  g_autofree char *key = g_strconcat("missing ", name, NULL);
+  g_autofree char *path = g_path_is_absolute(name) ? g_canonicalize_filename(name, NULL) : g_strdup(name);
+  g_autofree char *key = g_strconcat("missing ", path, NULL);
   const WplCodeFile *file = g_hash_table_lookup(files->by_path, key);
-  return file != NULL ? file : add_file(files, key, name, NULL);
+  return file != NULL ? file : add_file(files, key, path, NULL);
 }
 
 const WplCodeFile *wpl_code_files_find(WplCodeFiles *files, const char *path) {

@@ -7,12 +7,13 @@
 struct WplKernelLinker {
   WplWriter *writer;
   gboolean store_ptx;
+  WplId n_sites_before;
   GHashTable *kernels; /* name → GArray of its labels' ids */
 };
 
 WplKernelLinker *wpl_kernel_linker_new(WplWriter *writer, gboolean store_ptx) {
   WplKernelLinker *linker = g_new(WplKernelLinker, 1);
-  *linker = (WplKernelLinker){writer, store_ptx};
+  *linker = (WplKernelLinker){writer, store_ptx, wpl_writer_count(writer, WPL_TABLE_SITES)};
   linker->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
   for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_LABELS); id++) {
     const WplLabel *label = wpl_writer_get(writer, WPL_TABLE_LABELS, id);
@@ -30,21 +31,29 @@ void wpl_kernel_linker_free(WplKernelLinker *linker) {
   g_free(linker);
 }
 
+static const WplLabel *first_label(WplKernelLinker *linker, const GArray *labels) {
+  return wpl_writer_get(linker->writer, WPL_TABLE_LABELS, g_array_index(labels, WplId, 0));
+}
+
 /* FALSE unless a kernel of this symbol was launched and still lacks something. */
 static gboolean find_site(WplKernelLinker *linker, const char *symbol, WplSite *site) {
   g_autofree char *name = wpl_name_demangle(symbol);
   const GArray *labels = g_hash_table_lookup(linker->kernels, name);
   if (labels == NULL)
     return FALSE;
-  const WplLabel *label = wpl_writer_get(linker->writer, WPL_TABLE_LABELS, g_array_index(labels, WplId, 0));
+  const WplLabel *label = first_label(linker, labels);
   *site = *(const WplSite *)wpl_writer_get(linker->writer, WPL_TABLE_SITES, label->site);
   site->function = label->name;
   return TRUE;
 }
 
 static void set_site(WplKernelLinker *linker, const WplSite *site) {
-  WplId site_id = wpl_writer_add(linker->writer, WPL_TABLE_SITES, site);
   const GArray *labels = g_hash_table_lookup(linker->kernels, site->function);
+  WplId site_id = first_label(linker, labels)->site;
+  if (site_id > linker->n_sites_before)
+    wpl_writer_set(linker->writer, WPL_TABLE_SITES, site_id, site);
+  else
+    site_id = wpl_writer_add(linker->writer, WPL_TABLE_SITES, site);
   for (guint i = 0; i < labels->len; i++) {
     WplId id = g_array_index(labels, WplId, i);
     WplLabel label = *(const WplLabel *)wpl_writer_get(linker->writer, WPL_TABLE_LABELS, id);
