@@ -7,8 +7,10 @@ if have_nvcc
     instrumented_nvcc = [warpline, 'cc', nvcc]
     instrumenter = warpline_cc
   endif
-  example_command = instrumented_nvcc + ['-std=c++17', '-O2', '-lineinfo', '-arch=all-major']
-  example_command += ['-o', '@OUTPUT@', '@INPUT@', '-ldl']
+  example_options = ['-std=c++17', '-O2', '-g', '-o', '@OUTPUT@', '@INPUT@']
+  example_command = instrumented_nvcc + example_options + ['-lineinfo', '-arch=all-major', '-ldl']
+  # The main programs only make data and check results, so they are left out of the timeline.
+  example_main_command = [nvcc, '-c'] + example_options
   example_header = files('example.h')
   subdir('fog')
   subdir('sliding_window')
