@@ -53,7 +53,8 @@ __attribute__((constructor)) static void load_probe(void) {
   /* In a build folder or bundle, everything lies beside this library. */
   bool is_installed = access(probe_path, F_OK) != 0;
   snprintf(probe_path, sizeof probe_path, "%s/%s" WPL_PROBE_LIBRARY, folder, is_installed ? "warpline/" : "");
-  snprintf(recorder_path, sizeof recorder_path, "%s/%swarpline", folder, is_installed ? WPL_BIN_FROM_LIB : "");
+  snprintf(recorder_path, sizeof recorder_path, "%s/%swarpline", folder,
+           is_installed ? WPL_BIN_FROM_LIB : "");
 
   /* Under `warpline record`, that Warpline's probe is the one in use. */
   setenv(WPL_PROBE_VARIABLE, probe_path, false);
@@ -100,7 +101,8 @@ static const char *receive(char message[WPL_HELPER_MAX_MESSAGE + 1]) {
   ssize_t length = TEMP_FAILURE_RETRY(recv(helper, message, WPL_HELPER_MAX_MESSAGE, 0));
   message[length > 0 ? length : 0] = '\0';
   if (length <= 0)
-    fail("The recorder, %s, ended unexpectedly. If it left a spool, use \"warpline recover\".", recorder_path);
+    fail("The recorder, %s, ended unexpectedly. If it left a spool, use \"warpline recover\".",
+         recorder_path);
   else if (message[0] != WPL_HELPER_DONE)
     fail("%s", message + 1);
   return message[0] == WPL_HELPER_DONE ? message + 1 : NULL;

@@ -2,8 +2,8 @@
  *
  *   cc program.c $(pkg-config --cflags --libs warpline-collector)
  *
- * All functions may be called from any thread. Apart from warpline_start, they do nothing unless the process is
- * being recorded. warpline-scopes.h has the macros that mark a function or loop by hand. */
+ * All functions may be called from any thread. Apart from warpline_start, they do nothing unless the process
+ * is being recorded. warpline-scopes.h has the macros that mark a function or loop by hand. */
 #ifndef WARPLINE_H
 #define WARPLINE_H
 
@@ -14,8 +14,8 @@ extern "C" {
 #endif
 
 /* Starts recording this process into the session `path`, which is replaced if it exists. A helper process
- * writes the session, at warpline_stop or when this process ends. Returns 0, or -1 with warpline_error set; it
- * fails while a recording is under way, that of `warpline record` included.
+ * writes the session, at warpline_stop or when this process ends. Returns 0, or -1 with warpline_error set;
+ * it fails while a recording is under way, that of `warpline record` included.
  *
  * A module's NVTX calls are seen only if it made its first one after this library was loaded. */
 int warpline_start(const char *path);

@@ -7,11 +7,11 @@ static WplCall calls[2][WPL_MAX_CALL_ID];
 
 /* Launches, copies, memsets, allocation, waiting and loading. Frameworks make twenty other calls for each. */
 static const char *const traced[] = {
-    "cu*Launch*",       "cudaMemcpy*",       "cuMemcpy*",       "cudaMemset*",       "cuMemset*",
-    "cu*MemPrefetch*",  "cudaMalloc*",       "cudaFree*",       "cudaHostAlloc*",    "cu*Host[RU]*egister*",
-    "cuMemAlloc*",      "cuMemFree*",        "cuMemHostAlloc*", "cuMemCreate*",      "cuMemRelease*",
-    "cuMemMap*",        "cuMemUnmap*",       "cuArray*Create*", "cuArrayDestroy*",   "cu*Synchronize*",
-    "cu*GraphInstant*", "cu*LibraryLoad*",   "cuModuleLoad*",   "cuLinkComplete*",   "cuLinkAdd*",
+    "cu*Launch*",       "cudaMemcpy*",      "cuMemcpy*",       "cudaMemset*",     "cuMemset*",
+    "cu*MemPrefetch*",  "cudaMalloc*",      "cudaFree*",       "cudaHostAlloc*",  "cu*Host[RU]*egister*",
+    "cuMemAlloc*",      "cuMemFree*",       "cuMemHostAlloc*", "cuMemCreate*",    "cuMemRelease*",
+    "cuMemMap*",        "cuMemUnmap*",      "cuArray*Create*", "cuArrayDestroy*", "cu*Synchronize*",
+    "cu*GraphInstant*", "cu*LibraryLoad*",  "cuModuleLoad*",   "cuLinkComplete*", "cuLinkAdd*",
     "cuCtxCreate*",     "cudaDeviceReset*",
 };
 
@@ -73,7 +73,8 @@ void wpl_cupti_enable_traced_callbacks(void) {
 void wpl_calls_trace(bool enable) {
   static bool whole_kinds;
   if (enable)
-    whole_kinds = wpl_probe_has_option(WPL_SPOOL_ALL_API) || wpl_cupti.cuptiActivityEnableRuntimeApi == NULL ||
+    whole_kinds = wpl_probe_has_option(WPL_SPOOL_ALL_API) ||
+                  wpl_cupti.cuptiActivityEnableRuntimeApi == NULL ||
                   wpl_cupti.cuptiActivityEnableDriverApi == NULL;
   if (whole_kinds) {
     wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, enable);

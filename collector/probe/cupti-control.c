@@ -14,8 +14,11 @@ static void note_startup(WplSpoolOverheadKind kind, int64_t *since) {
   *since = 0;
 }
 
-static bool start(void) {
+void wpl_time_driver_start(void) {
   initializing_since = wpl_probe_now();
+}
+
+static bool start(void) {
   wpl_cupti_enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
   wpl_cupti_enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   wpl_calls_enable_callbacks(WPL_CALL_CREATES_CONTEXT | WPL_CALL_ALLOCATES_MANAGED);

@@ -31,7 +31,8 @@ static int match_object(struct dl_phdr_info *object, size_t size, void *data) {
 static void *open_in(const char *root, int major) {
   static const char *const folders[] = {"", "lib64", "lib", "extras/CUPTI/lib64", "../../cuda_cupti/lib"};
   void *found = NULL;
-  for (size_t i = 0; root != NULL && *root != '\0' && found == NULL && i < sizeof folders / sizeof *folders; i++) {
+  for (size_t i = 0; root != NULL && *root != '\0' && found == NULL && i < sizeof folders / sizeof *folders;
+       i++) {
     char path[PATH_MAX + 64];
     snprintf(path, sizeof path, "%s/%s/libcupti.so.%d", root, folders[i], major);
     found = dlopen(path, RTLD_LAZY);

@@ -1,4 +1,5 @@
-/* The seam between the probe and CUPTI, which is loaded at run time. Tests put their own library behind it. */
+/* The seam between the probe and CUPTI, which is loaded at run time. Tests put their own library behind it.
+ */
 #pragma once
 
 #include "probe/cupti-client.h"

@@ -20,7 +20,7 @@
 
 static uint8_t *_Atomic spare_buffers[N_SPARE_BUFFERS];
 static _Atomic int n_outstanding, n_device_records;
-static _Atomic uint32_t devices[WPL_SPOOL_MAX_DEVICES];
+static _Atomic uint32_t devices[WPL_SPOOL_MAX_DEVICES], named_threads[N_NAMED_THREADS];
 
 static void write_event(const void *record, size_t size) {
   if (!wpl_probe_write(record, size))
@@ -29,10 +29,9 @@ static void write_event(const void *record, size_t size) {
 
 /* Threads that only call CUDA write nothing themselves. */
 static void name_thread(uint32_t tid) {
-  static _Thread_local uint32_t named[N_NAMED_THREADS];
-  if (named[tid % N_NAMED_THREADS] == tid)
+  if (named_threads[tid % N_NAMED_THREADS] == tid)
     return;
-  named[tid % N_NAMED_THREADS] = tid;
+  named_threads[tid % N_NAMED_THREADS] = tid;
   char path[64];
   char name[32] = "";
   snprintf(path, sizeof path, "/proc/self/task/%u/comm", tid);
@@ -65,8 +64,8 @@ static void decode_call(CUpti_CallbackDomain domain, const CUpti_ActivityAPI *ap
 
 #define WORK_OF(activity, more_flags)                                                                        \
   (WplSpoolWork) {                                                                                           \
-    (activity)->start, (activity)->end, (activity)->deviceId, (activity)->streamId, (activity)->correlationId, \
-        ((activity)->graphNodeId != 0 ? WPL_WORK_GRAPH_NODE : 0) | (more_flags)                              \
+    (activity)->start, (activity)->end, (activity)->deviceId, (activity)->streamId,                          \
+        (activity)->correlationId, ((activity)->graphNodeId != 0 ? WPL_WORK_GRAPH_NODE : 0) | (more_flags)   \
   }
 
 static void decode_kernel(const CUpti_ActivityKernel9 *kernel) {
@@ -89,7 +88,7 @@ static void decode_kernel(const CUpti_ActivityKernel9 *kernel) {
 /* Peer copies have the same members in another struct. */
 #define COPY_OF(copy)                                                                                        \
   (WplSpoolCopy) {                                                                                           \
-    {WPL_RECORD_COPY}, WORK_OF(copy, (copy)->flags & CUPTI_ACTIVITY_FLAG_MEMCPY_ASYNC ? WPL_WORK_ASYNC : 0), \
+    {WPL_RECORD_COPY}, WORK_OF(copy, (copy)->flags &CUPTI_ACTIVITY_FLAG_MEMCPY_ASYNC ? WPL_WORK_ASYNC : 0),  \
         (copy)->bytes, (copy)->copyKind, (copy)->srcKind, (copy)->dstKind                                    \
   }
 
@@ -115,7 +114,8 @@ static void decode_migration(const CUpti_ActivityUnifiedMemoryCounter2 *counter)
   bool to_device = counter->counterKind == CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD;
   WplSpoolCopy record = {
       {WPL_RECORD_COPY},
-      {counter->start, counter->end, to_device ? counter->dstId : counter->srcId, .flags = WPL_WORK_MIGRATION},
+      {counter->start, counter->end, to_device ? counter->dstId : counter->srcId,
+       .flags = WPL_WORK_MIGRATION},
       counter->value,
       to_device ? CUPTI_ACTIVITY_MEMCPY_KIND_HTOD : CUPTI_ACTIVITY_MEMCPY_KIND_DTOH,
       CUPTI_ACTIVITY_MEMORY_KIND_MANAGED,
@@ -156,10 +156,12 @@ static void decode_device(const CUpti_ActivityDevice4 *device) {
   };
   memcpy(description.uuid, device->isMigEnabled ? &device->migUuid : &device->uuid, sizeof description.uuid);
   devices[device->id] = wpl_probe_define(&description, sizeof description);
-  wpl_devices_rewrite();
+  wpl_spool_process()->devices[device->id] = devices[device->id];
 }
 
-void wpl_devices_rewrite(void) {
+void wpl_records_start_spool(void) {
+  for (int i = 0; i < N_NAMED_THREADS; i++)
+    named_threads[i] = 0;
   WplSpoolProcess *process = wpl_spool_process();
   for (int i = 0; i < WPL_SPOOL_MAX_DEVICES; i++)
     process->devices[i] = devices[i];

@@ -11,7 +11,7 @@ void CUPTIAPI wpl_buffer_completed(CUcontext context, uint32_t stream, uint8_t *
 int wpl_buffers_outstanding(void);
 /* How many device records have come so far. */
 int wpl_device_records_seen(void);
-/* Tells a new spool of the devices that are known already. */
-void wpl_devices_rewrite(void);
+/* Tells a new spool what CUPTI said only once. */
+void wpl_records_start_spool(void);
 
 void wpl_write_overhead(WplSpoolOverheadKind kind, uint32_t tid, int64_t start, int64_t end);

@@ -15,7 +15,7 @@
 
 #define MS INT64_C(1000000)
 #define FLUSH_PERIOD_NS (100 * MS)
-#define WAIT_FOR_GPU_NS (500 * MS)  /* at the end, for work that is still running */
+#define WAIT_FOR_GPU_NS (500 * MS) /* at the end, for work that is still running */
 #define WAIT_FOR_FLUSH_NS (10000 * MS)
 #define MAX_CLIENTS 16
 
@@ -67,8 +67,9 @@ static void switch_migrations(bool enable) {
 
 static void switch_activities(bool enable) {
   static const CUpti_ActivityKind kinds[] = {
-      CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,   CUPTI_ACTIVITY_KIND_MEMCPY2,
-      CUPTI_ACTIVITY_KIND_MEMSET,            CUPTI_ACTIVITY_KIND_OVERHEAD,
+      CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+      CUPTI_ACTIVITY_KIND_MEMCPY2,           CUPTI_ACTIVITY_KIND_MEMSET,
+      CUPTI_ACTIVITY_KIND_OVERHEAD,
   };
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
     wpl_cupti_switch_kind(kinds[i], enable);
@@ -131,12 +132,13 @@ static void drain(void) {
     if (clients[i]->finish != NULL)
       clients[i]->finish();
   int n_devices = wpl_device_records_seen();
-  bool asked = n_devices > 0 && wpl_cupti.cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE) == CUPTI_SUCCESS;
+  bool asked =
+      n_devices > 0 && wpl_cupti.cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE) == CUPTI_SUCCESS;
   int64_t deadline = wpl_probe_now() + WAIT_FOR_GPU_NS;
   while (flush(0) && wpl_buffers_outstanding() > 0 && wpl_probe_now() < deadline)
     nap(MS);
-  if (flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) &&
-      (wpl_buffers_outstanding() > 0 || asked) && wpl_device_records_seen() == n_devices)
+  if (flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) && (wpl_buffers_outstanding() > 0 || asked) &&
+      wpl_device_records_seen() == n_devices)
     wpl_probe_report(WPL_PROBLEM_BUFFERS_STOLEN, NULL, NULL, 0);
   wpl_spool_process()->gpu = WPL_SPOOL_GPU_FLUSHED;
 }
@@ -244,7 +246,8 @@ void wpl_gpu_watch_new_objects(void) {
   atomic_flag_clear(&under_way);
 }
 
-static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data) {
+static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                              const void *data) {
   if (atomic_load_explicit(&phase, memory_order_relaxed) != RUNNING)
     return;
   int saved_errno = errno;
@@ -302,7 +305,7 @@ static bool start_session(void) {
   return start_flusher() && atexit(leave) == 0 && at_quick_exit(leave) == 0;
 }
 
-void wpl_gpu_start(void) {
+void wpl_gpu_start(bool is_in_driver_start) {
   static atomic_flag started = ATOMIC_FLAG_INIT;
   int64_t start = wpl_probe_now();
   if (!atomic_flag_test_and_set(&started)) {
@@ -312,10 +315,12 @@ void wpl_gpu_start(void) {
   }
   wpl_spool_process()->gpu = is_running() ? WPL_SPOOL_GPU_TRACING : WPL_SPOOL_GPU_FAILED;
   if (is_running()) {
-    wpl_devices_rewrite();
+    wpl_records_start_spool();
     wpl_gpu_watch_new_objects();
     follow_state();
   }
+  if (is_in_driver_start)
+    wpl_time_driver_start();
 }
 
 void wpl_gpu_name_stream(void *stream, const char *name) {

@@ -1,5 +1,8 @@
-/* What the probe's own callbacks ask of the tracing session. */
+/* What the tracing session and its own callbacks ask of each other. */
 #pragma once
+
+/* From now until cuInit is done, this thread is starting the driver. */
+void wpl_time_driver_start(void);
 
 /* Managed memory's migrations. Setting this up costs time, so it waits for the first such allocation. */
 void wpl_gpu_trace_migrations(void);

@@ -19,7 +19,7 @@ static bool attach(const char *spool) {
   wpl_scopes_attach_modules();
   /* With no driver there is nothing to trace, and CUPTI would only complain. */
   if (secure_getenv(WPL_CUPTI_VARIABLE) != NULL || dlopen("libcuda.so.1", RTLD_LAZY) != NULL)
-    wpl_gpu_start();
+    wpl_gpu_start(false);
   return true;
 }
 
@@ -47,14 +47,15 @@ static void run_end(void) {
     wpl_probe_write(&record, sizeof record);
 }
 
-WPL_EXPORT const WplProbeEntry warpline_probe_entry_1 = {attach, is_attached, wpl_scopes_flush, detach, set_paused, run_begin, run_end};
+WPL_EXPORT const WplProbeEntry warpline_probe_entry_1 = {attach,     is_attached, wpl_scopes_flush, detach,
+                                                         set_paused, run_begin,   run_end};
 
 /* The driver calls this from cuInit, in the library that CUDA_INJECTION64_PATH names. */
 WPL_EXPORT int InitializeInjection(void);
 int InitializeInjection(void) {
   int saved_errno = errno;
   if (is_attached())
-    wpl_gpu_start();
+    wpl_gpu_start(true);
   errno = saved_errno;
   return 1;
 }

@@ -4,7 +4,7 @@
 #include "probe/probe.h"
 
 /* Loads CUPTI, the first time, and traces into the present spool. */
-void wpl_gpu_start(void);
+void wpl_gpu_start(bool is_in_driver_start);
 /* Makes tracing follow the spool's state now, and not a moment later. */
 void wpl_gpu_follow_state(void);
 void wpl_gpu_name_stream(void *stream, const char *name);

@@ -82,7 +82,8 @@ static void redirect_table(const Object *object, const Elf64_Rela *table, size_t
                            const WplImport *imports, size_t n_imports) {
   const Elf64_Sym *symbols = address_of(object, DT_SYMTAB);
   const char *names = address_of(object, DT_STRTAB);
-  for (size_t r = first; table != NULL && symbols != NULL && names != NULL && r < bytes / sizeof *table; r++) {
+  for (size_t r = first; table != NULL && symbols != NULL && names != NULL && r < bytes / sizeof *table;
+       r++) {
     const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[r].r_info)];
     if (!IS_IMPORT(ELF64_R_TYPE(table[r].r_info)) || symbol->st_shndx != SHN_UNDEF)
       continue;

@@ -25,7 +25,7 @@ endforeach
 probe_dep = declare_dependency(
   sources: probe_sources,
   include_directories: [project_includes, include_directories('../include')],
-  compile_args: ['-fvisibility=hidden', '-flto', '-fno-plt', '-DWPL_TOOLKIT="@0@"'.format(cuda_root)],
+  compile_args: ['-fvisibility=hidden', '-flto', '-fno-plt', '-ftls-model=initial-exec', '-DWPL_TOOLKIT="@0@"'.format(cuda_root)],
   link_args: ['-flto', '-Wl,-z,nodelete'],
   dependencies: [cuda_headers_dep, dependency('threads'), dependency('dl')],
 )

@@ -2,7 +2,7 @@
 #include "probe/gpu.h"
 #include "probe/spool-file.h"
 
-void wpl_gpu_start(void) {
+void wpl_gpu_start(bool is_in_driver_start) {
   wpl_spool_process()->gpu = WPL_SPOOL_GPU_FAILED;
   wpl_probe_report(WPL_PROBLEM_BUILT_WITHOUT_CUDA, NULL, NULL, 0);
 }

@@ -6,7 +6,7 @@
 #include <wchar.h>
 
 #define MAX_WIDE_TEXT_BYTES 4096
-#define N_STACKS 64
+#define N_STACKS 256
 
 /* A domain's handle is its name's id and its own number; a registered string's is its id. */
 typedef uintptr_t Domain;
@@ -18,9 +18,24 @@ typedef struct {
   uint32_t deepest_written; /* no pop deeper than this has a push in the spool */
 } Stack;
 
-/* One a domain. Domains past the last share it, and are told apart when read. */
-static _Thread_local Stack stacks[N_STACKS];
+static _Thread_local Stack default_stack;
+/* A thread's stacks for the other domains. Those past the last share it, and are told apart when read. */
+static pthread_key_t stacks_key;
+static bool have_stacks_key;
 static _Atomic uint32_t domain_names[N_STACKS];
+
+__attribute__((constructor)) static void make_stacks_key(void) {
+  have_stacks_key = pthread_key_create(&stacks_key, free) == 0;
+}
+
+static inline Stack *stack_of(Domain domain) {
+  if (domain == 0 || !have_stacks_key)
+    return &default_stack;
+  Stack *stacks = pthread_getspecific(stacks_key);
+  if (stacks == NULL && (stacks = calloc(N_STACKS, sizeof *stacks)) != NULL)
+    pthread_setspecific(stacks_key, stacks);
+  return stacks != NULL ? &stacks[DOMAIN_NUMBER(domain) % N_STACKS] : &default_stack;
+}
 
 /* wcstombs would follow the program's locale, which is often "C". */
 static const char *narrow(const wchar_t *text, char out[MAX_WIDE_TEXT_BYTES]) {
@@ -68,7 +83,8 @@ static inline uint32_t id_of(Message message) {
 }
 
 /* The probe's own time falls outside the range: a beginning reads the clock last, and an end first. */
-static inline bool write_event(WplSpoolType type, Domain domain, uint32_t id, uint32_t depth, uint64_t range) {
+static inline bool write_event(WplSpoolType type, Domain domain, uint32_t id, uint32_t depth,
+                               uint64_t range) {
   bool is_end = (type & WPL_FAMILY_NOTES) != 0;
   int64_t end = is_end ? wpl_probe_now() : 0;
   size_t size = range != 0    ? sizeof(WplSpoolNvtx)
@@ -90,7 +106,7 @@ static inline bool write_event(WplSpoolType type, Domain domain, uint32_t id, ui
 
 /* Push and pop return what they do with no tool attached. */
 static inline int push(Domain domain, Message message) {
-  Stack *stack = &stacks[DOMAIN_NUMBER(domain) % N_STACKS];
+  Stack *stack = stack_of(domain);
   stack->depth++;
   if (wpl_probe_is_recording() && write_event(WPL_RECORD_PUSH, domain, id_of(message), stack->depth, 0))
     stack->deepest_written = stack->depth;
@@ -98,7 +114,7 @@ static inline int push(Domain domain, Message message) {
 }
 
 static inline int domain_pop(Domain domain) {
-  Stack *stack = &stacks[DOMAIN_NUMBER(domain) % N_STACKS];
+  Stack *stack = stack_of(domain);
   uint32_t depth = stack->depth;
   if (depth > 0)
     stack->depth--;

@@ -131,8 +131,9 @@ void wpl_probe_count_dropped(int64_t events) {
 }
 
 void wpl_probe_report(WplProblem problem, const char *subject, const char *detail, int code) {
-  WplSpoolProblem record = {
-      {WPL_RECORD_PROBLEM, .small = problem, .id = wpl_probe_intern(subject)}, wpl_probe_intern(detail), code};
+  WplSpoolProblem record = {{WPL_RECORD_PROBLEM, .small = problem, .id = wpl_probe_intern(subject)},
+                            wpl_probe_intern(detail),
+                            code};
   wpl_probe_write(&record, sizeof record);
 }
 

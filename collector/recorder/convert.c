@@ -2,8 +2,8 @@
 
 #include "recorder/convert.h"
 
-#include "recorder/image.h"
 #include "recorder/ending.h"
+#include "recorder/image.h"
 
 #include <glib/gi18n.h>
 #include <sys/wait.h>
@@ -38,7 +38,8 @@ static gboolean visit_chunk(int64_t size, gpointer data) {
   conversion->bytes_read += size;
   return wpl_writer_check(conversion->base.writer, conversion->error) &&
          wpl_progress_step(conversion->progress, _("Reading the spool"),
-                           MIN(1, (double)conversion->bytes_read / conversion->bytes_in_all), conversion->error);
+                           MIN(1, (double)conversion->bytes_read / conversion->bytes_in_all),
+                           conversion->error);
 }
 
 /* The latest that had begun when the image did, or -1. */
@@ -81,7 +82,8 @@ static gboolean read_image(Conversion *conversion, WplSpoolFile *file) {
     g_ptr_array_add(executables, g_strdup(process->executable));
 
   wpl_image_begin(image);
-  gboolean was_read = wpl_spool_file_read_records(file, &(WplSpoolVisitor){visit_record, visit_chunk}, conversion);
+  gboolean was_read =
+      wpl_spool_file_read_records(file, &(WplSpoolVisitor){visit_record, visit_chunk}, conversion);
   for (int i = 0; i < N_FAMILIES; i++)
     if (conversion->decoders[i] != NULL && conversion->decoders[i]->end_image != NULL)
       conversion->decoders[i]->end_image(conversion->states[i], &image->base);
@@ -125,7 +127,8 @@ static void mark_launches(Conversion *conversion) {
   for (guint i = 0; i < conversion->launch_extents->len; i++) {
     WplRange extent = g_array_index(conversion->launch_extents, WplRange, i);
     if (extent.end != 0)
-      wpl_writer_add(writer, WPL_TABLE_RUNS, &(WplRunMark){wpl_writer_info(writer)->title, extent.start, extent.end});
+      wpl_writer_add(writer, WPL_TABLE_RUNS,
+                     &(WplRunMark){wpl_writer_info(writer)->title, extent.start, extent.end});
   }
 }
 
@@ -159,15 +162,16 @@ static gboolean convert(Conversion *conversion) {
          wpl_writer_finish(writer, conversion->progress, conversion->error);
 }
 
-gboolean wpl_convert(const WplSpool *spool, const WplJob *job, const char *output, const WplProgress *progress,
-                     GError **error) {
+gboolean wpl_convert(const WplSpool *spool, const WplJob *job, const char *output,
+                     const WplProgress *progress, GError **error) {
   g_autoptr(WplWriter) writer = wpl_writer_new(output, WPL_WRITER_LENIENT, error);
   if (writer == NULL)
     return FALSE;
   g_autoptr(GPtrArray) cubins = wpl_spool_list(spool, WPL_SPOOL_CUBIN_SUFFIX);
   g_autoptr(GPtrArray) executables = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GHashTable) definitions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  g_autoptr(GArray) extents = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(WplRange)), job->launches->len);
+  g_autoptr(GArray) extents =
+      g_array_set_size(g_array_new(FALSE, TRUE, sizeof(WplRange)), job->launches->len);
   Conversion conversion = {
       .base = {writer, &job->options, spool->path, job->options.directory, cubins, executables},
       .spool = spool,

@@ -3,5 +3,5 @@
 #include "recorder/job.h"
 
 /* Writes the session of a closed spool, which it leaves as it is. */
-gboolean wpl_convert(const WplSpool *spool, const WplJob *job, const char *output, const WplProgress *progress,
-                     GError **error);
+gboolean wpl_convert(const WplSpool *spool, const WplJob *job, const char *output,
+                     const WplProgress *progress, GError **error);

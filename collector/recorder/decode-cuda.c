@@ -86,7 +86,8 @@ static WplId device_of(Cuda *cuda, WplImage *image, uint32_t number) {
 
 static WplId stream_of(Cuda *cuda, WplImage *image, const WplSpoolWork *work) {
   gboolean is_migration = (work->flags & WPL_WORK_MIGRATION) != 0;
-  gpointer key = GSIZE_TO_POINTER((gsize)work->device << 32 | (is_migration ? MIGRATION_STREAM : work->stream));
+  gpointer key =
+      GSIZE_TO_POINTER((gsize)work->device << 32 | (is_migration ? MIGRATION_STREAM : work->stream));
   WplId id = GPOINTER_TO_UINT(g_hash_table_lookup(cuda->streams, key));
   if (id == 0) {
     WplStream row = {is_migration ? "Managed memory" : NULL, work->stream, wpl_image_process(image),
@@ -143,8 +144,8 @@ static WplId label_of(Cuda *cuda, WplImage *image, const WplSpoolRecord *record)
 }
 
 static void add_work(Cuda *cuda, WplImage *image, const WplSpoolWork *work, WplId label, int64_t bytes) {
-  wpl_image_add(image,
-                &(WplRecord){work->start, work->end, bytes, work->correlation, label, stream_of(cuda, image, work)});
+  wpl_image_add(image, &(WplRecord){work->start, work->end, bytes, work->correlation, label,
+                                    stream_of(cuda, image, work)});
 }
 
 static void add_copy(Cuda *cuda, WplImage *image, const WplSpoolCopy *copy) {
@@ -185,8 +186,8 @@ static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *re
   const WplSpoolCall *call = (const WplSpoolCall *)record;
   switch (record->type) {
   case WPL_RECORD_CALL:
-    wpl_image_add(image, &(WplRecord){call->start, call->end, 0, call->correlation, label_of(cuda, image, record),
-                                      wpl_image_thread(image, call->tid)});
+    wpl_image_add(image, &(WplRecord){call->start, call->end, 0, call->correlation,
+                                      label_of(cuda, image, record), wpl_image_thread(image, call->tid)});
     break;
   case WPL_RECORD_KERNEL:
     add_work(cuda, image, &((const WplSpoolKernel *)record)->work, label_of(cuda, image, record), 0);

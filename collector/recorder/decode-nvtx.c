@@ -48,7 +48,8 @@ static Message *find_message(Nvtx *nvtx, WplImage *image, uint32_t id, uint32_t 
   if (message != NULL && message->domain == domain)
     return message;
   const char *text = wpl_image_text(image, id);
-  message = g_memdup2(&(Message){text, domain, .is_step = g_str_has_prefix(text, "ProfilerStep#")}, sizeof *message);
+  message = g_memdup2(&(Message){text, domain, .is_step = g_str_has_prefix(text, "ProfilerStep#")},
+                      sizeof *message);
   g_hash_table_insert(nvtx->messages, GUINT_TO_POINTER(id), message);
   return message;
 }
@@ -66,7 +67,8 @@ static void add_range(gpointer data, WplImage *image, uint32_t domain, WplRecord
   Nvtx *nvtx = data;
   Message *message = find_message(nvtx, image, event->label, domain);
   WplRange range = {event->start, event->end};
-  if (message->text[0] == '#' && wpl_coder_nvtx_add_range(nvtx->coder, message->text, event->owner, range, flags))
+  if (message->text[0] == '#' &&
+      wpl_coder_nvtx_add_range(nvtx->coder, message->text, event->owner, range, flags))
     return;
   event->label = wpl_label_with_flags(image->writer, label_of(image, message, WPL_KIND_RANGE), flags);
   wpl_image_add(image, event);
@@ -78,8 +80,8 @@ static void add_mark(Nvtx *nvtx, WplImage *image, const WplSpoolNvtx *mark) {
   Message *message = find_message(nvtx, image, mark->head.id, mark->domain);
   WplId thread = wpl_image_thread(image, image->tid);
   if (message->text[0] != '#' || !wpl_coder_nvtx_add_mark(nvtx->coder, message->text, thread, mark->time))
-    wpl_image_add(image, &(WplRecord){mark->time, mark->time, .label = label_of(image, message, WPL_KIND_MARK),
-                                      .owner = thread});
+    wpl_image_add(image, &(WplRecord){mark->time, mark->time,
+                                      .label = label_of(image, message, WPL_KIND_MARK), .owner = thread});
 }
 
 static void join(Nvtx *nvtx, WplImage *image, const Half *start, int64_t end, uint32_t flags) {

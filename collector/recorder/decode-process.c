@@ -24,10 +24,11 @@ static void warn_of(WplImage *image, const WplSpoolProblem *problem) {
                       "toolkit and build it again."));
     break;
   case WPL_PROBLEM_NO_CUPTI:
-    wpl_writer_warn(writer,
-                    _("GPU work was not recorded, since CUPTI was not found (%s). Install the CUPTI that goes "
-                      "with the CUDA toolkit, or set %s to the path of its library."),
-                    *detail != '\0' ? detail : "libcupti.so", WPL_CUPTI_VARIABLE);
+    wpl_writer_warn(
+        writer,
+        _("GPU work was not recorded, since CUPTI was not found (%s). Install the CUPTI that goes "
+          "with the CUDA toolkit, or set %s to the path of its library."),
+        *detail != '\0' ? detail : "libcupti.so", WPL_CUPTI_VARIABLE);
     break;
   case WPL_PROBLEM_CUPTI_VERSION:
     wpl_writer_warn(writer,
@@ -42,9 +43,10 @@ static void warn_of(WplImage *image, const WplSpoolProblem *problem) {
                     subject, detail, problem->code);
     break;
   case WPL_PROBLEM_CUPTI_TAKEN:
-    wpl_writer_warn(writer, "%s",
-                    _("GPU work was not recorded, since another profiler or debugger was using CUPTI. Run the "
-                      "program without it."));
+    wpl_writer_warn(
+        writer, "%s",
+        _("GPU work was not recorded, since another profiler or debugger was using CUPTI. Run the "
+          "program without it."));
     break;
   case WPL_PROBLEM_BUFFERS_STOLEN:
     wpl_writer_info(writer)->cut_short = TRUE;
@@ -53,10 +55,12 @@ static void warn_of(WplImage *image, const WplSpoolProblem *problem) {
                       "from then on is missing. Turn that profiler off while recording."));
     break;
   case WPL_PROBLEM_CUPTI_DROPPED:
-    wpl_writer_warn(writer, "%s", _("CUPTI ran out of memory and dropped records. Record a shorter stretch."));
+    wpl_writer_warn(writer, "%s",
+                    _("CUPTI ran out of memory and dropped records. Record a shorter stretch."));
     break;
   case WPL_PROBLEM_FLUSH_STUCK:
-    wpl_writer_warn(writer, "%s", _("CUPTI did not hand over its last records in time, so they are missing."));
+    wpl_writer_warn(writer, "%s",
+                    _("CUPTI did not hand over its last records in time, so they are missing."));
     break;
   default: wpl_writer_warn(writer, "%s", detail);
   }
@@ -65,8 +69,8 @@ static void warn_of(WplImage *image, const WplSpoolProblem *problem) {
 static void add_own_work(WplImage *image, const WplSpoolInterval *work) {
   WplLabel label = {work->head.id != 0 ? wpl_image_text(image, work->head.id) : "Extending the spool",
                     .kind = WPL_KIND_PROFILER};
-  wpl_image_add_own_work(image, image->tid, wpl_writer_add(image->writer, WPL_TABLE_LABELS, &label), work->start,
-                         work->end);
+  wpl_image_add_own_work(image, image->tid, wpl_writer_add(image->writer, WPL_TABLE_LABELS, &label),
+                         work->start, work->end);
 }
 
 static void read_record(gpointer edges, WplImage *image, const WplSpoolRecord *record) {
@@ -99,7 +103,8 @@ static int compare_edges(gconstpointer a, gconstpointer b) {
 }
 
 static void add_run(WplImage *image, const RunEdge *begin, int64_t end) {
-  wpl_writer_add(image->writer, WPL_TABLE_RUNS, &(WplRunMark){begin->name, begin->time, MAX(end, begin->time)});
+  wpl_writer_add(image->writer, WPL_TABLE_RUNS,
+                 &(WplRunMark){begin->name, begin->time, MAX(end, begin->time)});
 }
 
 /* A run ends on its own thread if it can, and else on any. The search is short, to keep this linear. */

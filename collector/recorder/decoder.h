@@ -10,9 +10,9 @@
 typedef struct {
   WplWriter *writer;
   const WplRecordOptions *options;
-  const char *spool;          /* the folder */
-  const char *directory;      /* where the program was started; absolute */
-  GPtrArray *cubins;          /* paths of the loaded modules that have line information */
+  const char *spool;      /* the folder */
+  const char *directory;  /* where the program was started; absolute */
+  GPtrArray *cubins;      /* paths of the loaded modules that have line information */
   GPtrArray *executables; /* paths of the images' programs, each once */
 } WplConversion;
 

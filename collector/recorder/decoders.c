@@ -1,12 +1,9 @@
 #include "recorder/decoder.h"
 
-extern const WplDecoder wpl_process_decoder, wpl_nvtx_decoder, wpl_cuda_decoder, wpl_scopes_decoder, wpl_call_sites_decoder;
+extern const WplDecoder wpl_process_decoder, wpl_nvtx_decoder, wpl_cuda_decoder, wpl_scopes_decoder,
+    wpl_call_sites_decoder;
 
 const WplDecoder *const wpl_decoders[] = {
-    &wpl_process_decoder,
-    &wpl_nvtx_decoder,
-    &wpl_cuda_decoder,
-    &wpl_scopes_decoder,
-    &wpl_call_sites_decoder,
-    NULL,
+    &wpl_process_decoder, &wpl_nvtx_decoder,       &wpl_cuda_decoder,
+    &wpl_scopes_decoder,  &wpl_call_sites_decoder, NULL,
 };

@@ -18,7 +18,8 @@ typedef struct {
 } Open;
 
 const void *wpl_image_definition(WplImage *image, uint32_t id, size_t *size) {
-  const WplSpoolDefinition *found = g_hash_table_lookup(wpl_image_state(image)->definitions, GUINT_TO_POINTER(id));
+  const WplSpoolDefinition *found =
+      g_hash_table_lookup(wpl_image_state(image)->definitions, GUINT_TO_POINTER(id));
   if (size != NULL)
     *size = found != NULL ? found->size : 0;
   return found != NULL ? found + 1 : NULL;
@@ -161,7 +162,8 @@ void wpl_image_open_with(WplImage *image, uint32_t stack, uint32_t depth, WplId 
   push(image, stack, &(Open){{time, .label = label}, depth, sink, data});
 }
 
-void wpl_image_open(WplImage *image, uint32_t stack, uint32_t depth, WplId label, int64_t time, int64_t value) {
+void wpl_image_open(WplImage *image, uint32_t stack, uint32_t depth, WplId label, int64_t time,
+                    int64_t value) {
   push(image, stack, &(Open){{time, .value = value, .label = label}, depth, add_as_it_is});
 }
 

@@ -9,7 +9,8 @@
 #define WPL_LATEST_TIME (INT64_C(1) << 60)
 
 /* Receives an event that was opened with wpl_image_open_with. `flags` is 0 or WPL_LABEL_UNFINISHED. */
-typedef void (*WplEventSink)(gpointer data, WplImage *image, uint32_t stack, WplRecord *event, uint32_t flags);
+typedef void (*WplEventSink)(gpointer data, WplImage *image, uint32_t stack, WplRecord *event,
+                             uint32_t flags);
 
 typedef struct WplImageThread WplImageThread;
 
@@ -20,9 +21,9 @@ typedef struct {
   GHashTable *definitions;
   GHashTable *threads; /* by tid */
   WplImageThread *last_thread;
-  WplRange extent;     /* of its events; starts out reversed */
+  WplRange extent; /* of its events; starts out reversed */
   int64_t closed_at;
-  int64_t ended_at;    /* the image lived at least until then */
+  int64_t ended_at; /* the image lived at least until then */
   int64_t n_unfinished;
   GArray *own_work;
 } WplImageState;

@@ -37,11 +37,11 @@ void wpl_job_save(const WplJob *job, const WplSpool *spool) {
   const WplRecordOptions *options = &job->options;
   GVariant *launches = g_variant_new_fixed_array(G_VARIANT_TYPE("(xxxx)"), job->launches->data,
                                                  job->launches->len, sizeof(WplProgramLaunch));
-  g_autoptr(GVariant) value = g_variant_ref_sink(g_variant_new(
-      JOB_FORMAT, options->argv, options->environment ?: no_words, options->source_dirs ?: no_words,
-      options->directory, options->options_text ?: "", options->entry ?: "", job->host, job->epoch,
-      options->repeat, options->light, options->no_sources, job->is_planned, job->is_stopped, job->is_over,
-      launches));
+  g_autoptr(GVariant) value = g_variant_ref_sink(
+      g_variant_new(JOB_FORMAT, options->argv, options->environment ?: no_words,
+                    options->source_dirs ?: no_words, options->directory, options->options_text ?: "",
+                    options->entry ?: "", job->host, job->epoch, options->repeat, options->light,
+                    options->no_sources, job->is_planned, job->is_stopped, job->is_over, launches));
   g_autofree char *path = g_build_filename(spool->path, WPL_SPOOL_JOB_FILE, NULL);
   g_file_set_contents_full(path, g_variant_get_data(value), g_variant_get_size(value),
                            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
@@ -60,15 +60,16 @@ static GBytes *read_job(const WplSpool *spool) {
 /* GVariant reads whatever is malformed as zero or empty. */
 WplJob *wpl_job_load(const WplSpool *spool) {
   g_autoptr(GBytes) bytes = read_job(spool);
-  g_autoptr(GVariant) value = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(JOB_TYPE), bytes, FALSE));
+  g_autoptr(GVariant) value =
+      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(JOB_TYPE), bytes, FALSE));
   WplJob *job = wpl_job_new(&(WplRecordOptions){0});
   WplRecordOptions *options = &job->options;
   char **words[3];
   char *texts[4];
   g_autoptr(GVariant) launches = NULL;
-  g_variant_get(value, JOB_FORMAT, &words[0], &words[1], &words[2], &texts[0], &texts[1], &texts[2], &texts[3],
-                &job->epoch, &options->repeat, &options->light, &options->no_sources, &job->is_planned,
-                &job->is_stopped, &job->is_over, &launches);
+  g_variant_get(value, JOB_FORMAT, &words[0], &words[1], &words[2], &texts[0], &texts[1], &texts[2],
+                &texts[3], &job->epoch, &options->repeat, &options->light, &options->no_sources,
+                &job->is_planned, &job->is_stopped, &job->is_over, &launches);
   options->argv = own_words(job, words[0]);
   options->environment = own_words(job, words[1]);
   options->source_dirs = own_words(job, words[2]);

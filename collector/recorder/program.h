@@ -19,8 +19,8 @@ typedef struct {
 /* Returns at a signal, at the end of a child, or when the time is up. */
 WplSignal wpl_watch_wait(WplWatch *watch, int timeout_ms);
 
-/* The program gets the descriptors and the ignored signals that the recorder was given. Returns its pid, or -1
- * with `exit_status` set as a shell would. */
+/* The program gets the descriptors and the ignored signals that the recorder was given. Returns its pid, or
+ * -1 with `exit_status` set as a shell would. */
 pid_t wpl_watch_start(WplWatch *watch, const char *const *argv, char **environment, const char *directory,
                       gboolean quiet, int *exit_status, GError **error);
 

@@ -81,8 +81,8 @@ static gboolean write_session(WplSpool *spool, WplJob *job, const WplProgress *p
 }
 
 static void finish(Recording *recording) {
-  WplProgress progress = {recording->progress != NULL ? recording->progress->cancellable : NULL, report_writing,
-                          recording};
+  WplProgress progress = {recording->progress != NULL ? recording->progress->cancellable : NULL,
+                          report_writing, recording};
   write_session(recording->spool, recording->job, &progress, &recording->error);
   recording->is_written = TRUE;
   recording->status.percent = -1;
@@ -140,8 +140,8 @@ static void step(Recording *recording, int64_t deadline) {
     wpl_spool_switch(recording->spool->control, WPL_SPOOL_RECORDING);
   }
   /* With --start-paused, the duration counts from when the program resumes. */
-  if (recording->options->duration > 0 && recording->close_at == NEVER && recording->spool->control->resumed &&
-      recording->spool->control->state != WPL_SPOOL_CLOSED)
+  if (recording->options->duration > 0 && recording->close_at == NEVER &&
+      recording->spool->control->resumed && recording->spool->control->state != WPL_SPOOL_CLOSED)
     recording->close_at = now + recording->options->duration;
   if (now >= recording->close_at && recording->pid != 0) {
     recording->close_at = NEVER;
@@ -180,7 +180,8 @@ static gboolean run_program(Recording *recording, const char *probe, int *exit_s
   g_auto(GStrv) environment = program_environment(recording, probe);
   int64_t start = wpl_spool_now();
   recording->resume_at = options->delay > 0 ? start + options->delay : NEVER;
-  recording->close_at = options->duration > 0 && recording->spool->control->resumed ? start + options->duration : NEVER;
+  recording->close_at =
+      options->duration > 0 && recording->spool->control->resumed ? start + options->duration : NEVER;
   for (int i = 0; i < MAX(options->repeat, 1); i++) {
     WplProgramLaunch launch = {.start = wpl_spool_now()};
     launch.pid = wpl_watch_start(watch, options->argv, environment, options->directory, options->quiet,
@@ -205,19 +206,21 @@ static gboolean run_program(Recording *recording, const char *probe, int *exit_s
 
 static WplSpool *create_spool(const WplJob *job, GError **error) {
   const WplRecordOptions *options = &job->options;
-  if (g_file_test(options->output, G_FILE_TEST_EXISTS) && !g_file_test(options->output, G_FILE_TEST_IS_REGULAR)) {
+  if (g_file_test(options->output, G_FILE_TEST_EXISTS) &&
+      !g_file_test(options->output, G_FILE_TEST_IS_REGULAR)) {
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
                 _("Cannot write the session to “%s”, which is a folder or a device. Give a file's name."),
                 options->output);
     return NULL;
   }
-  WplSpoolOptions flags = (options->all_api ? WPL_SPOOL_ALL_API : 0) | (options->light ? WPL_SPOOL_LIGHT : 0) |
-                          (options->start_paused ? WPL_SPOOL_PROFILER_API : 0) |
-                          (options->call_sites ? WPL_SPOOL_CALL_SITES : 0) |
-                          (options->no_trace ? WPL_SPOOL_NO_TRACE : 0);
+  WplSpoolOptions flags =
+      (options->all_api ? WPL_SPOOL_ALL_API : 0) | (options->light ? WPL_SPOOL_LIGHT : 0) |
+      (options->start_paused ? WPL_SPOOL_PROFILER_API : 0) |
+      (options->call_sites ? WPL_SPOOL_CALL_SITES : 0) | (options->no_trace ? WPL_SPOOL_NO_TRACE : 0);
   g_autofree char *path = g_strconcat(options->output, WPL_SPOOL_SUFFIX, NULL);
   WplSpool *spool = wpl_spool_create(
-      path, flags, options->start_paused || options->delay > 0 ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING, error);
+      path, flags, options->start_paused || options->delay > 0 ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING,
+      error);
   if (spool != NULL)
     wpl_job_save(job, spool);
   return spool;

@@ -52,10 +52,11 @@ WplSpool *wpl_spool_create(const char *path, WplSpoolOptions options, WplSpoolSt
   remove_abandoned(path);
   int fault = g_mkdir(path, 0700) == 0 ? 0 : errno;
   if (fault == EEXIST) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_BUSY,
-                _("“%s” is in use, probably by another recording. Choose another output; under a launcher, put "
-                  "%%r or %%p in its name."),
-                path);
+    g_set_error(
+        error, G_IO_ERROR, G_IO_ERROR_BUSY,
+        _("“%s” is in use, probably by another recording. Choose another output; under a launcher, put "
+          "%%r or %%p in its name."),
+        path);
     return NULL;
   }
   if (fault == 0 && (fault = hold_control(spool, TRUE)) != 0)
@@ -63,8 +64,8 @@ WplSpool *wpl_spool_create(const char *path, WplSpoolOptions options, WplSpoolSt
   if (fault != 0) {
     g_autofree char *folder = g_path_get_dirname(spool->path);
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
-                _("Cannot write to the folder “%s”: %s. Choose another place for the session with -o."), folder,
-                g_strerror(fault));
+                _("Cannot write to the folder “%s”: %s. Choose another place for the session with -o."),
+                folder, g_strerror(fault));
     return NULL;
   }
   spool->control->magic = WPL_SPOOL_MAGIC;

@@ -44,7 +44,8 @@ static inline int64_t wpl_spool_now(void) {
 
 /* This process's rank under torchrun, MPI or Slurm, or NULL. The innermost launcher comes first. */
 static inline const char *wpl_spool_rank(void) {
-  static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+  static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                      "SLURM_PROCID"};
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
     const char *rank = getenv(names[i]);
     if (rank != NULL && rank[0] != '\0' && rank[strspn(rank, "0123456789")] == '\0')
@@ -110,9 +111,9 @@ typedef struct {
   uint32_t magic;
   int32_t pid;
   int64_t started_at;
-  _Atomic int64_t alive_at;       /* the latest time at which it is known to have lived */
-  _Atomic uint32_t gpu;           /* WplSpoolGpuState */
-  _Atomic uint32_t flushed_pulse; /* the latest WplSpoolControl.pulse that it has acted on */
+  _Atomic int64_t alive_at;                /* the latest time at which it is known to have lived */
+  _Atomic uint32_t gpu;                    /* WplSpoolGpuState */
+  _Atomic uint32_t flushed_pulse;          /* the latest WplSpoolControl.pulse that it has acted on */
   uint32_t devices[WPL_SPOOL_MAX_DEVICES]; /* definitions of WplSpoolDevice, as the process numbers them */
   char name[64];
   char rank[16];

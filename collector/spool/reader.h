@@ -1,5 +1,5 @@
-/* Reads one image's file. The file is untrusted, and its process may still be writing: it is read a chunk at a
- * time and never mapped, every size is checked, and what cannot be read is skipped. */
+/* Reads one image's file. The file is untrusted, and its process may still be writing: it is read a chunk at
+ * a time and never mapped, every size is checked, and what cannot be read is skipped. */
 #pragma once
 
 #include "spool/format.h"

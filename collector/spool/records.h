@@ -31,9 +31,9 @@ typedef enum {
   WPL_RECORD_THREAD_END,                                     /* WplSpoolMoment */
   WPL_RECORD_THREAD_NAME,                                    /* WplSpoolName; small: chosen by the program */
   WPL_RECORD_PROBLEM,                                        /* WplSpoolProblem */
-  WPL_RECORD_OWN_WORK,                                       /* WplSpoolInterval; id: its name, or 0 for the spool */
-  WPL_RECORD_RUN_BEGIN,                                      /* WplSpoolMoment; id: its name */
-  WPL_RECORD_RUN_END,                                        /* WplSpoolMoment */
+  WPL_RECORD_OWN_WORK,  /* WplSpoolInterval; id: its name, or 0 for the spool */
+  WPL_RECORD_RUN_BEGIN, /* WplSpoolMoment; id: its name */
+  WPL_RECORD_RUN_END,   /* WplSpoolMoment */
 
   WPL_RECORD_PUSH = WPL_FAMILY_NVTX, /* all WplSpoolNvtx; id: the message; small: the depth */
   WPL_RECORD_RANGE_START,
@@ -69,7 +69,7 @@ typedef enum {
   WPL_PROBLEM_OTHER, /* `detail` says it all */
   WPL_PROBLEM_BUILT_WITHOUT_CUDA,
   WPL_PROBLEM_NO_CUPTI,
-  WPL_PROBLEM_CUPTI_VERSION, /* `code` is the version */
+  WPL_PROBLEM_CUPTI_VERSION,  /* `code` is the version */
   WPL_PROBLEM_CUPTI_CALL,     /* id: the function; `detail` and `code`: its result */
   WPL_PROBLEM_CUPTI_TAKEN,    /* another client was there first */
   WPL_PROBLEM_BUFFERS_STOLEN, /* another client came later */

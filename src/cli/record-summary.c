@@ -51,13 +51,16 @@ void wpl_print_recording_summary(const char *path) {
 
   const WplInfo *info = wpl_session_info(session);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, ngettext("Recorded %s event over %s in “%s”.", "Recorded %s events over %s in “%s”.", info->n_events),
-                  wpl_format_count(info->n_events).text, wpl_format_time(info->duration).text, path);
+  g_string_printf(
+      text,
+      ngettext("Recorded %s event over %s in “%s”.", "Recorded %s events over %s in “%s”.", info->n_events),
+      wpl_format_count(info->n_events).text, wpl_format_time(info->duration).text, path);
   describe_gpu(text, session);
   if (info->n_events > 0) {
     g_autofree char *quoted = wpl_shell_join((const char *const[]){path, NULL});
     g_string_append_c(text, '\n');
-    g_string_append_printf(text, _("Open it with “warpline %s”, or read “warpline report %s”."), quoted, quoted);
+    g_string_append_printf(text, _("Open it with “warpline %s”, or read “warpline report %s”."), quoted,
+                           quoted);
   }
   wpl_command_say("%s", text->str);
 }

@@ -54,7 +54,8 @@ static gboolean parse(Request *request, int *argc, char ***argv, GError **error)
        N_("Wait for cudaProfilerStart or warpline_resume")},
       {"source-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->source_dirs,
        N_("Look for source files here too"), N_("FOLDER")},
-      {"no-sources", 0, 0, G_OPTION_ARG_NONE, &options->no_sources, N_("Keep source code out of the session")},
+      {"no-sources", 0, 0, G_OPTION_ARG_NONE, &options->no_sources,
+       N_("Keep source code out of the session")},
       {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->environment,
        N_("Set a variable for the program; it is stored in the session"), N_("NAME=VALUE")},
       {"directory", 0, 0, G_OPTION_ARG_FILENAME, &request->directory, N_("Run the program in this folder"),
@@ -175,8 +176,9 @@ static char *record(Request *request, int *exit_status, GError **error) {
   /* Ranks that start together may each find the same number free. */
   for (int number = 1;; number++) {
     g_autoptr(GError) fault = NULL;
-    g_autofree char *output = request->output != NULL ? expand_output(request->output, &fault)
-                                                      : g_strdup_printf("%s-%d" SESSION_SUFFIX, program, number);
+    g_autofree char *output = request->output != NULL
+                                  ? expand_output(request->output, &fault)
+                                  : g_strdup_printf("%s-%d" SESSION_SUFFIX, program, number);
     options->output = output;
     if (output != NULL && ((request->force && request->output != NULL) || is_free(output, &fault)) &&
         wpl_record(options, exit_status, wpl_command_progress(), &fault))
@@ -192,8 +194,8 @@ static char *record(Request *request, int *exit_status, GError **error) {
 static void open_in_window(const char *path) {
   g_autofree char *window = wpl_path_of_program("warpline-gui");
   g_autoptr(GError) error = NULL;
-  if (!g_spawn_async(NULL, (char *[]){window, (char *)path, NULL}, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-                     NULL, &error))
+  if (!g_spawn_async(NULL, (char *[]){window, (char *)path, NULL}, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                     NULL, NULL, &error))
     wpl_command_say(_("Cannot open the window: %s. Use “warpline report”."), error->message);
 }
 

@@ -21,8 +21,9 @@ static int run(int argc, char **argv, GError **error) {
     return 0;
   g_autofree char *spool = g_canonicalize_filename(argv[0], NULL);
   if (output == NULL)
-    output = g_str_has_suffix(spool, WPL_SPOOL_SUFFIX) ? g_strndup(spool, strlen(spool) - strlen(WPL_SPOOL_SUFFIX))
-                                                       : g_strconcat(spool, ".warpline", NULL);
+    output = g_str_has_suffix(spool, WPL_SPOOL_SUFFIX)
+                 ? g_strndup(spool, strlen(spool) - strlen(WPL_SPOOL_SUFFIX))
+                 : g_strconcat(spool, ".warpline", NULL);
   if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
                 _("“%s” exists already. Choose another name, or replace it with --force."), output);

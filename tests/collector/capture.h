@@ -20,7 +20,8 @@ static inline const char **wpl_name_in(void *record) {
   switch (((CUpti_Activity *)record)->kind) {
   case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
     return (const char **)((char *)record + offsetof(CUpti_ActivityKernel9, name));
-  case CUPTI_ACTIVITY_KIND_DEVICE: return (const char **)((char *)record + offsetof(CUpti_ActivityDevice4, name));
+  case CUPTI_ACTIVITY_KIND_DEVICE:
+    return (const char **)((char *)record + offsetof(CUpti_ActivityDevice4, name));
   default: return NULL;
   }
 }

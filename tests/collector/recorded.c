@@ -93,7 +93,8 @@ static void assert_mixed_kernels(WplSession *session) {
   for (guint i = 0; i < replays->len; i++) {
     g_autoptr(GArray) nodes = wpl_session_work_of(session, &g_array_index(replays, WplEvent, i));
     g_assert_cmpuint(nodes->len, ==, 3);
-    g_assert_true(wpl_session_label(session, g_array_index(nodes, WplEvent, 2).label)->flags & WPL_LABEL_GRAPH_NODE);
+    g_assert_true(wpl_session_label(session, g_array_index(nodes, WplEvent, 2).label)->flags &
+                  WPL_LABEL_GRAPH_NODE);
   }
 }
 
@@ -107,9 +108,10 @@ static void assert_mixed_memory(WplSession *session) {
   g_assert_cmpint(inside.value, ==, 1 << 18);
   g_assert_true(wpl_session_label(session, inside.label)->flags & WPL_LABEL_ASYNC);
   g_assert_cmpint(wpl_only_event(session, WPL_KIND_CALL_ALLOCATION, "cudaMalloc").value, ==, 1 << 20);
-  g_assert_cmpint(wpl_only_event(session, WPL_KIND_CALL_ALLOCATION, "cudaMallocHost").value, ==, 1 << 19);
+  g_assert_cmpint(wpl_only_event(session, WPL_KIND_CALL_ALLOCATION, "cudaHostAlloc").value, ==, 1 << 19);
   g_assert_cmpint(wpl_only_event(session, WPL_KIND_CALL_ALLOCATION, "cudaFree").value, ==, -(1 << 20));
-  g_assert_cmpint(wpl_session_lane(session, wpl_session_lanes(session, WPL_ROW_COUNTER, 1).first)->peak, ==, 1 << 20);
+  g_assert_cmpint(wpl_session_lane(session, wpl_session_lanes(session, WPL_ROW_COUNTER, 1).first)->peak, ==,
+                  1 << 20);
 }
 
 void wpl_assert_mixed_workload(WplSession *session) {

@@ -1,7 +1,8 @@
 /* Stands between the probe and the real CUPTI, and copies every activity record to a file for the tests that
  * have no GPU. To renew their fixture, in a bundle:
  *
- *   WARPLINE_CUPTI=$PWD/tests/libcupti-capture.so CAPTURE_TO=mixed.cupti ./warpline record -- tests/workloads mixed
+ *   WARPLINE_CUPTI=$PWD/tests/libcupti-capture.so CAPTURE_TO=mixed.cupti ./warpline record -- tests/workloads
+ * mixed
  *
  * Without CAPTURE_TO it discards the records instead, which shows what CUPTI costs by itself. */
 #include "collector/capture.h"
@@ -31,7 +32,8 @@ static void put_record(CUpti_Activity *record, size_t size) {
   put(WPL_CAPTURED_RECORD, record, size, name != NULL ? *name : NULL);
 }
 
-static void CUPTIAPI on_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used) {
+static void CUPTIAPI on_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                               size_t used) {
   if (file != NULL) {
     flockfile(file);
     CUpti_Activity *next = NULL;

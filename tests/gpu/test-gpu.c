@@ -56,8 +56,14 @@ static void test_endings(void) {
     int status;
     gboolean is_cut_short;
   } endings[] = {
-      {"return", 3},           {"exit", 3},           {"_exit", 3},           {"exec", 3, TRUE},
-      {"6", 128 + SIGABRT, TRUE}, {"11", 128 + SIGSEGV, TRUE}, {"2", 128 + SIGINT, TRUE}, {"9", 128 + SIGKILL, TRUE},
+      {"return", 3},
+      {"exit", 3},
+      {"_exit", 3},
+      {"exec", 3, TRUE},
+      {"6", 128 + SIGABRT, TRUE},
+      {"11", 128 + SIGSEGV, TRUE},
+      {"2", 128 + SIGINT, TRUE},
+      {"9", 128 + SIGKILL, TRUE},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
     g_auto(WplRecorded) run = RECORD(WORKLOADS, "ending", endings[i].how);
@@ -90,7 +96,8 @@ static void test_managed(void) {
   g_assert_cmpstr(run.outcome.out, ==, "262144\n");
   wpl_assert_whole(run.session);
   g_assert_cmpuint(N_KERNELS(run.session), ==, 1);
-  g_assert_cmpint(wpl_only_event(run.session, WPL_KIND_CALL_ALLOCATION, "cudaMallocManaged").value, ==, 1 << 20);
+  g_assert_cmpint(wpl_only_event(run.session, WPL_KIND_CALL_ALLOCATION, "cudaMallocManaged").value, ==,
+                  1 << 20);
   g_test_message("%u migrations", wpl_count_named(run.session, WPL_KIND_COPY, "*"));
 }
 
