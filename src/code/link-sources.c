@@ -54,13 +54,13 @@ static void store_sources(Linker *linker) {
   }
 }
 
-/* Where the MATLAB function that holds `line` ends. Tags past that are of another, inlined. */
-static uint32_t function_end(const WplCodeFile *file, uint32_t line) {
-  if (file->text == NULL || file->is_notes)
-    return line;
-  while (line < wpl_lines_count(file->lines) && !wpl_lines_start_with(file->lines, line + 1, "function"))
+/* Whether `later` is in the same MATLAB function as `line`, rather than in another that was inlined. */
+static gboolean is_in_same_function(const WplCodeFile *file, uint32_t line, uint32_t later) {
+  if (file->text == NULL || file->is_notes || later > wpl_lines_count(file->lines))
+    return FALSE;
+  while (line < later && !wpl_lines_start_with(file->lines, line + 1, "function"))
     line++;
-  return line;
+  return line == later;
 }
 
 static WplId link_site(Linker *linker, WplSite *site, int steps);
@@ -76,11 +76,11 @@ static WplId add_origin(Linker *linker, const WplCodeFile *generated, const WplS
   const WplCodeFile *file = wpl_code_files_find_origin(linker->files, generated, first.file);
   WplSite origin = {.source = store(linker, file, 0), .line = first.line, .last_line = first.line};
   if (last > site->line) {
-    uint32_t limit = function_end(file, first.line);
     for (; line <= last; line++) {
       WplOrigin other = wpl_origins_at(generated->origins, line);
-      if (other.file == first.file && other.line <= limit)
-        origin.last_line = MAX(origin.last_line, other.line);
+      if (other.file == first.file && other.line > origin.last_line &&
+          is_in_same_function(file, origin.last_line, other.line))
+        origin.last_line = other.line;
     }
     if (file->text != NULL && wpl_lines_open_loop(file->lines, first.line))
       origin.last_line = MAX(origin.last_line, wpl_lines_block_end(file->lines, first.line));

@@ -2,10 +2,10 @@
 
 #include "app/code/code-sheet.h"
 #include "app/code/editor.h"
-#include "app/code/line-events.h"
 #include "app/code/menus.h"
+#include "app/code/notices.h"
 #include "app/job.h"
-#include "code/names.h"
+#include "app/widgets/wording.h"
 
 #include <glib/gi18n.h>
 
@@ -39,6 +39,18 @@ static void set_notice(WplCodePane *self, const char *text) {
   gtk_widget_set_visible(GTK_WIDGET(self->notice), text != NULL);
 }
 
+static void set_menu(GtkMenuButton *button, GMenuModel *menu) {
+  gtk_menu_button_set_menu_model(button, menu);
+  gtk_widget_set_visible(GTK_WIDGET(button), menu != NULL);
+  g_clear_object(&menu);
+}
+
+static void set_subject(WplCodePane *self, WplId label, WplId site) {
+  g_autofree char *name = wpl_wording_name(wpl_session_label(session_of(self), label)->name);
+  gtk_label_set_text(self->subject, name);
+  set_menu(self->stack_button, wpl_code_menu_of_stack(session_of(self), site));
+}
+
 /* Loading */
 
 typedef struct {
@@ -58,30 +70,6 @@ static void load_work(gpointer data, const WplProgress *progress) {
     load->listing = wpl_listing_new(load->session, &load->request);
 }
 
-/* What would give an event of this kind lines of its own. */
-static const char *remedy_for(WplKind kind) {
-  if (kind == WPL_KIND_KERNEL)
-    return _("Compile with -lineinfo to see a kernel's source.");
-  if (wpl_kind_is(kind, WPL_KINDS_CALLS | WPL_KINDS_GPU))
-    return _("Build with -g and record with --call-sites to see the line of each CUDA call.");
-  return _("Build with “warpline cc” to see the lines of functions and loops.");
-}
-
-static char *notice_for(const Load *load) {
-  WplKind kind = wpl_session_label(load->session, load->event.label)->kind;
-  if (load->listing->tags_are_off)
-    return g_strdup(
-        _("This code was generated without source comments. Set MATLABSourceComments to true in the "
-          "coder configuration to see the MATLAB lines beside it."));
-  if (load->listing->documents[WPL_SIDE_CODE] == NULL)
-    return g_strdup(remedy_for(WPL_KIND_KERNEL));
-  if (load->fit == WPL_SITE_OF_CALL && kind == WPL_KIND_KERNEL)
-    return g_strconcat(_("This is where the kernel was launched."), " ", remedy_for(kind), NULL);
-  if (load->fit == WPL_SITE_OF_SCOPE && wpl_kind_is(kind, WPL_KINDS_CALLS | WPL_KINDS_GPU))
-    return g_strconcat(_("This is the function or loop around it."), " ", remedy_for(kind), NULL);
-  return load->fit == WPL_SITE_OF_SCOPE ? g_strdup(_("This is the function or loop around it.")) : NULL;
-}
-
 static void show_empty(WplCodePane *self, const char *title, const char *text) {
   gtk_label_set_text(self->empty_title, title);
   gtk_label_set_text(self->empty_text, text);
@@ -92,38 +80,27 @@ static void show_empty(WplCodePane *self, const char *title, const char *text) {
   set_notice(self, NULL);
 }
 
-static void set_menu(GtkMenuButton *button, GMenuModel *menu) {
-  gtk_menu_button_set_menu_model(button, menu);
-  gtk_widget_set_visible(GTK_WIDGET(button), menu != NULL);
-  g_clear_object(&menu);
-}
-
 static void load_done(gpointer owner, gpointer data) {
   WplCodePane *self = owner;
   Load *load = data;
   const WplLabel *label = wpl_session_label(load->session, load->event.label);
-  if (load->event.lane != 0) {
-    g_autofree char *name = wpl_name_shorten(label->name);
-    g_autofree char *subject = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 200));
-    gtk_label_set_text(self->subject, subject);
-    set_menu(
-        self->stack_button,
-        wpl_code_menu_of_stack(load->session, load->fit != WPL_SITE_NONE ? load->request.site : label->site));
-  }
+  if (load->event.lane != 0)
+    set_subject(self, load->event.label, load->fit != WPL_SITE_NONE ? load->request.site : label->site);
   WplDocument *const *documents = load->listing != NULL ? load->listing->documents : NULL;
   if (documents == NULL || (documents[WPL_SIDE_CODE] == NULL && documents[WPL_SIDE_PTX] == NULL)) {
-    show_empty(self, _("No Code for This Event"), remedy_for(label->kind));
+    show_empty(self, _("No Code for This Event"), wpl_code_remedy(label->kind));
     return;
   }
   if (!load->is_refresh) {
-    g_autofree char *notice = notice_for(load);
+    g_autofree char *notice = wpl_code_notice(load->listing, label->kind, load->fit);
     set_notice(self, notice);
   }
   self->shown = load->request;
   self->shown.located = NULL;
   gtk_widget_set_visible(GTK_WIDGET(self->ptx_button),
                          documents[WPL_SIDE_CODE] != NULL && documents[WPL_SIDE_PTX] != NULL);
-  gtk_widget_set_visible(self->editor_button, documents[WPL_SIDE_CODE] != NULL);
+  gtk_widget_set_visible(self->editor_button,
+                         documents[WPL_SIDE_CODE] != NULL && documents[WPL_SIDE_CODE]->text != NULL);
   gboolean shows_ptx = self->shows_ptx[documents[WPL_SIDE_ORIGIN] != NULL];
   wpl_code_sheet_set_listing(self->sheet, g_steal_pointer(&load->listing), load->reveal);
   gtk_toggle_button_set_active(self->ptx_button, shows_ptx);
@@ -155,13 +132,9 @@ static void on_selection_changed(WplCodePane *self) {
 static void show_site(WplCodePane *self, guint site) {
   const WplEvent *event = wpl_model_get_selection(self->model);
   WplId selected = wpl_session_label(session_of(self), event != NULL ? event->label : 0)->site;
-  /* A link selects its event and then names a site: keep the event's name and stack. */
-  g_autofree char *name =
-      wpl_name_shorten(wpl_session_label(session_of(self), event != NULL ? event->label : 0)->name);
-  if (wpl_job_is_busy(&self->loading)) {
-    gtk_label_set_text(self->subject, name);
-    set_menu(self->stack_button, wpl_code_menu_of_stack(session_of(self), selected));
-  }
+  /* A link selects its event and then names a site, which cancels the loading of that event. */
+  if (event != NULL && wpl_job_is_busy(&self->loading))
+    set_subject(self, event->label, selected);
   start_load(self, (Load){.request = {.site = site, .selected = selected}, .reveal = TRUE});
 }
 
@@ -189,36 +162,18 @@ static void timing_work(gpointer data, const WplProgress *progress) {
   timing->times = wpl_line_times(timing->session, &timing->focus, progress->cancellable);
 }
 
-/* Functions hold the most time and say the least, so they count only where there is nothing else. */
-static WplId costliest_label(WplSession *session, const GArray *times) {
-  WplId best = 0;
-  double most = 0;
-  for (guint i = 0; i < times->len; i++) {
-    const WplLineTime *line = &g_array_index(times, WplLineTime, i);
-    gboolean is_telling = wpl_kind_is(wpl_session_label(session, line->label)->kind,
-                                      WPL_KINDS(WPL_KIND_KERNEL) | WPL_KINDS(WPL_KIND_LOOP));
-    double weight = (double)wpl_line_time(line) * (is_telling ? 1 : 1e-12);
-    if (weight > most) {
-      most = weight;
-      best = line->label;
-    }
-  }
-  return best;
-}
-
 static void timing_done(gpointer owner, gpointer data) {
   WplCodePane *self = owner;
   const Timing *timing = data;
   if (timing->times == NULL)
     return;
   wpl_code_sheet_set_times(self->sheet, timing->times, wpl_range_duration(timing->focus.range));
-  const WplLabel *label = wpl_session_label(
-      timing->session, self->has_been_asked ? 0 : costliest_label(timing->session, timing->times));
-  if (label->site == 0)
+  WplId label = self->has_been_asked ? 0 : wpl_costliest_label(timing->session, timing->times);
+  WplId site = wpl_session_label(timing->session, label)->site;
+  if (site == 0)
     return;
-  g_autofree char *name = wpl_name_shorten(label->name);
-  gtk_label_set_text(self->subject, name);
-  start_load(self, (Load){.request.site = label->site, .reveal = TRUE});
+  set_subject(self, label, site);
+  start_load(self, (Load){.request.site = site, .reveal = TRUE});
 }
 
 static void timing_free(gpointer data) {
@@ -319,27 +274,20 @@ static void activate_show(GtkWidget *widget, const char *action, GVariant *id) {
   if (g_str_equal(action, "code.show-site")) {
     show_site(self, g_variant_get_uint32(id));
   } else {
-    gtk_label_set_text(self->subject, "");
+    set_subject(self, 0, 0);
     start_load(self, (Load){.request.source = g_variant_get_uint32(id), .reveal = TRUE});
   }
-}
-
-static void use_file(GtkWidget *widget, const char *action, GVariant *paths) {
-  WplCodePane *self = WPL_CODE_PANE(widget);
-  char *recorded = NULL, *found = NULL;
-  g_variant_get(paths, "(s^ay)", &recorded, &found);
-  g_ptr_array_insert(self->located, 0, found);
-  g_ptr_array_insert(self->located, 0, recorded);
-  start_load(self, (Load){.request = self->shown, .reveal = TRUE, .is_refresh = TRUE});
 }
 
 static void on_located(WplCodePane *self, int response) {
   g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
   g_autoptr(GFile) file =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
-  if (file != NULL && g_file_peek_path(file) != NULL)
-    gtk_widget_activate_action(GTK_WIDGET(self), "code.use-file", "(s^ay)",
-                               g_object_get_data(G_OBJECT(chooser), "recorded"), g_file_peek_path(file));
+  if (file == NULL || g_file_peek_path(file) == NULL)
+    return;
+  g_ptr_array_insert(self->located, 0, g_file_get_path(file));
+  g_ptr_array_insert(self->located, 0, g_object_steal_data(G_OBJECT(chooser), "recorded"));
+  start_load(self, (Load){.request = self->shown, .reveal = TRUE, .is_refresh = TRUE});
 }
 
 static void locate(GtkWidget *widget, const char *action, GVariant *path) {
@@ -417,7 +365,6 @@ static void wpl_code_pane_class_init(WplCodePaneClass *class) {
   gtk_widget_class_install_action(widget_class, "code.show-source", "u", activate_show);
   gtk_widget_class_install_action(widget_class, "code.open-editor", NULL, open_in_editor);
   gtk_widget_class_install_action(widget_class, "code.locate", "s", locate);
-  gtk_widget_class_install_action(widget_class, "code.use-file", "(say)", use_file);
 }
 
 static void wpl_code_pane_init(WplCodePane *self) {

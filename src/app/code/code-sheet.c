@@ -109,12 +109,14 @@ static void show_documents(WplCodeSheet *self) {
 }
 
 void wpl_code_sheet_set_listing(WplCodeSheet *self, WplListing *listing, gboolean reveal) {
-  g_clear_pointer(&self->listing, wpl_listing_free);
+  g_autoptr(WplListing) before = self->listing;
   self->listing = listing;
   show_documents(self);
-  for (WplSide side = 0; reveal && side < WPL_N_SIDES; side++) {
-    const WplDocument *document = document_of(self, side);
-    if (document != NULL && document->marked.first != 0) {
+  for (WplSide side = 0; side < WPL_N_SIDES; side++) {
+    const WplDocument *document = document_of(self, side),
+                      *old = before != NULL ? before->documents[side] : NULL;
+    if (document != NULL && document->marked.first != 0 &&
+        (reveal || old == NULL || !g_str_equal(old->path, document->path))) {
       wpl_code_view_place_cursor(self->views[side], document->marked.first);
       wpl_code_view_reveal(self->views[side], document->marked);
     }
@@ -169,8 +171,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
 
 static void dispose(GObject *object) {
   WplCodeSheet *self = WPL_CODE_SHEET(object);
-  for (WplSide side = 0; side < WPL_N_SIDES; side++)
-    g_clear_pointer(&self->lit.runs[side], g_array_unref);
+  wpl_partners_clear(&self->lit);
   g_clear_handle_id(&self->dwelling, g_source_remove);
   g_clear_pointer(&self->listing, wpl_listing_free);
   g_clear_pointer(&self->times, g_array_unref);
@@ -203,9 +204,9 @@ static void wpl_code_sheet_init(WplCodeSheet *self) {
     g_signal_connect_object(view, "line-activated", G_CALLBACK(on_line_activated), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(view, "line-opened", G_CALLBACK(on_line_opened), self, G_CONNECT_SWAPPED);
   }
-  /* Code reads from left to right in every language. */
   GtkWidget *inner = side_by_side(self->columns[WPL_SIDE_CODE], self->columns[WPL_SIDE_PTX]);
   GtkWidget *outer = side_by_side(self->columns[WPL_SIDE_ORIGIN], inner);
+  /* Code reads from left to right in every language. */
   gtk_widget_set_direction(inner, GTK_TEXT_DIR_LTR);
   gtk_widget_set_direction(outer, GTK_TEXT_DIR_LTR);
   adw_bin_set_child(ADW_BIN(self), outer);

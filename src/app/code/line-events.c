@@ -100,3 +100,20 @@ gboolean wpl_next_event_of(WplSession *session, const WplLabelSet *labels, const
   return first_of(session, &query, NULL, cancellable, event) ||
          first_of(session, &anywhere, NULL, cancellable, event);
 }
+
+/* Functions hold the most time and say the least, so they count only where there is nothing else. */
+WplId wpl_costliest_label(WplSession *session, const GArray *times) {
+  WplId best = 0;
+  double most = 0;
+  for (guint i = 0; i < times->len; i++) {
+    const WplLineTime *line = &g_array_index(times, WplLineTime, i);
+    gboolean is_telling = wpl_kind_is(wpl_session_label(session, line->label)->kind,
+                                      WPL_KINDS(WPL_KIND_KERNEL) | WPL_KINDS(WPL_KIND_LOOP));
+    double weight = (double)wpl_line_time(line) * (is_telling ? 1 : 1e-12);
+    if (weight > most) {
+      most = weight;
+      best = line->label;
+    }
+  }
+  return best;
+}

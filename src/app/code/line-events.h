@@ -1,7 +1,7 @@
 /* From an event to its code, and from a line of code to its events. Both read the session: use a worker. */
 #pragma once
 
-#include "analysis/focus.h"
+#include "analysis/line-times.h"
 #include "app/code/listing.h"
 
 typedef enum {
@@ -27,3 +27,6 @@ WplLabelSet *wpl_labels_of_lines(WplSession *session, const WplSourceLines *line
  * the whole session. `after` may be an empty event. */
 gboolean wpl_next_event_of(WplSession *session, const WplLabelSet *labels, const WplFocus *focus,
                            const WplEvent *after, GCancellable *cancellable, WplEvent *event);
+
+/* The label of the line to look at first, out of what wpl_line_times gave; 0 if there is none. */
+WplId wpl_costliest_label(WplSession *session, const GArray *times);

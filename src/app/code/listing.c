@@ -51,10 +51,20 @@ static void set_text(WplDocument *document, GBytes *text) {
   document->shown = text_to_show(document->lines);
 }
 
+/* Where `path` would be if it had moved as `recorded` did to `located`; NULL if they share no folder. */
+static char *moved_alike(const char *path, const char *recorded, const char *located) {
+  size_t from = strlen(recorded), to = strlen(located);
+  while (from > 0 && to > 0 && recorded[from - 1] == located[to - 1])
+    from--, to--;
+  return strncmp(path, recorded, from) == 0 ? g_strdup_printf("%.*s%s", (int)to, located, path + from) : NULL;
+}
+
 static const WplCodeFile *find_file(Loader *loader, const char *path) {
-  for (char **pair = loader->request->located; pair != NULL && *pair != NULL; pair += 2)
-    if (g_str_equal(pair[0], path))
-      return wpl_code_files_find(loader->files, pair[1]);
+  for (char **pair = loader->request->located; pair != NULL && *pair != NULL; pair += 2) {
+    g_autofree char *moved = moved_alike(path, pair[0], pair[1]);
+    if (moved != NULL && g_file_test(moved, G_FILE_TEST_IS_REGULAR))
+      return wpl_code_files_find(loader->files, moved);
+  }
   return wpl_code_files_find(loader->files, path);
 }
 
@@ -141,6 +151,15 @@ static WplLineRun lines_of(const WplSite *site) {
   return (WplLineRun){site->line, site->line != 0 ? MAX(site->line, site->last_line) : 0};
 }
 
+/* For code that was not at hand when the session was written, so that its sites have no origin. */
+static WplLineRun first_origin(const WplDocument *code) {
+  for (uint32_t line = code->marked.first; line <= MIN(code->marked.last, wpl_lines_count(code->lines));
+       line++)
+    if (code->origins[line] != 0 && code->origins[line] != WPL_ORIGIN_ELSEWHERE)
+      return (WplLineRun){code->origins[line], code->origins[line]};
+  return (WplLineRun){0};
+}
+
 static WplDocument *load_tagged_origin(Loader *loader, const WplDocument *code, const WplOrigins *origins,
                                        const char *name, WplId likeliest) {
   if (g_str_equal(name, WPL_ORIGIN_NOTES))
@@ -168,7 +187,9 @@ static void load_origin(Loader *loader, WplListing *listing) {
     if (code->lines != NULL)
       tie_by_site(code, site->line);
   }
-  if (origin != NULL && origin->source == site->source)
+  if (origin != NULL && site->source == 0 && name != NULL)
+    origin->marked = first_origin(code);
+  else if (origin != NULL && origin->source == site->source)
     origin->marked = lines_of(site);
   listing->documents[WPL_SIDE_ORIGIN] = origin;
 }

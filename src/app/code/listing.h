@@ -49,6 +49,7 @@ typedef struct {
 /* Reads files, so call it on a worker. O(bytes + sites). */
 WplListing *wpl_listing_new(WplSession *session, const WplListingRequest *request);
 void wpl_listing_free(WplListing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplListing, wpl_listing_free)
 
 /* Lines that belong together: a GArray of WplLineRun for each side, in order. */
 typedef struct {

@@ -9,6 +9,7 @@ code_pane_sources = [
     'line-events.c',
     'listing.c',
     'menus.c',
+    'notices.c',
     'partners.c',
     'time-gutter.c',
   ),

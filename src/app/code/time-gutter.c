@@ -144,11 +144,11 @@ void wpl_time_gutter_snapshot(const WplTimeGutter *self, GtkWidget *view, GtkSna
   uint32_t heat = (uint32_t)(256 * sqrt(CLAMP(share, 0, 1)));
   GdkRGBA color =
       wpl_rgb_to_rgba(dark ? wpl_rgb_mix(0x453531, 0xb8401c, heat) : wpl_rgb_mix(0xfbe9e3, 0xfa8a64, heat));
-  int width = wpl_time_gutter_measure(self, view, line) - SCROLLBAR_MARGIN;
-  int right = gtk_widget_get_width(view) - SCROLLBAR_MARGIN;
+  int width = wpl_time_gutter_measure(self, view, line), right = gtk_widget_get_width(view);
+  const graphene_size_t rounded = {4, 4}, square = {0, 0};
   GskRoundedRect tag;
-  gsk_rounded_rect_init_from_rect(&tag, &GRAPHENE_RECT_INIT(right - width, top + 1, width, bottom - top - 2),
-                                  4);
+  gsk_rounded_rect_init(&tag, &GRAPHENE_RECT_INIT(right - width, top, width, bottom - top - 1), &rounded,
+                        &square, &square, &rounded);
   gtk_snapshot_push_rounded_clip(snapshot, &tag);
   gtk_snapshot_append_color(snapshot, &color, &tag.bounds);
   gtk_snapshot_pop(snapshot);
