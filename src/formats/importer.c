@@ -205,7 +205,7 @@ void wpl_importer_add_annotation(WplImporter *importer, WplLabel label, WplId th
     see(importer, range);
     return;
   }
-  g_autofree char *shorter = without_serial_numbers(label.name);
+  g_autofree char *shorter = strchr(label.name, '=') != NULL ? without_serial_numbers(label.name) : NULL;
   if (shorter != NULL)
     label.name = shorter;
   if (label.kind == WPL_KIND_RANGE)

@@ -9,7 +9,8 @@ typedef struct {
 
 struct WplMemo {
   GHashTable *entries;
-  GString *key;
+  char *key;
+  size_t length, capacity;
   uint64_t seed;
 };
 
@@ -23,42 +24,46 @@ static gboolean entries_are_equal(gconstpointer first, gconstpointer second) {
 }
 
 WplMemo *wpl_memo_new(void) {
-  WplMemo *memo = g_new(WplMemo, 1);
+  WplMemo *memo = g_new0(WplMemo, 1);
   memo->entries = g_hash_table_new_full(hash_entry, entries_are_equal, g_free, NULL);
-  memo->key = g_string_new(NULL);
+
   memo->seed = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
   return memo;
 }
 
 void wpl_memo_free(WplMemo *memo) {
   g_hash_table_unref(memo->entries);
-  g_string_free(memo->key, TRUE);
+  g_free(memo->key);
   g_free(memo);
 }
 
 void wpl_memo_start(WplMemo *memo, const void *bytes, size_t length) {
-  memo->key->len = 0;
-  g_string_append_len(memo->key, bytes, length);
+  memo->length = 0;
+  wpl_memo_append(memo, bytes, length);
 }
 
 void wpl_memo_append(WplMemo *memo, const void *bytes, size_t length) {
-  g_string_append_len(memo->key, bytes, length);
+  /* A word of zeros follows the key, so that it can be hashed by whole words. */
+  size_t needed = memo->length + length + sizeof(uint64_t);
+  if (needed > memo->capacity) {
+    memo->capacity = 2 * needed;
+    memo->key = g_realloc(memo->key, memo->capacity);
+  }
+  memcpy(memo->key + memo->length, bytes, length);
+  memo->length += length;
+  memset(memo->key + memo->length, 0, sizeof(uint64_t));
 }
 
 static Entry current_key(WplMemo *memo) {
-  static const char padding[sizeof(uint64_t)];
-  size_t length = memo->key->len;
-  g_string_append_len(memo->key, padding, sizeof padding);
-  memo->key->len = length;
-
+  size_t length = memo->length;
   uint64_t hash = memo->seed + length;
   for (size_t at = 0; at < length; at += sizeof hash) {
     uint64_t word;
-    memcpy(&word, memo->key->str + at, sizeof word);
+    memcpy(&word, memo->key + at, sizeof word);
     unsigned __int128 product = (unsigned __int128)(hash ^ word) * memo->seed;
     hash = (uint64_t)product ^ (uint64_t)(product >> 64);
   }
-  return (Entry){memo->key->str, length, hash ^ hash >> 32};
+  return (Entry){memo->key, length, hash ^ hash >> 32};
 }
 
 uint32_t *wpl_memo_slot(WplMemo *memo) {

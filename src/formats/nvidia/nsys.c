@@ -25,6 +25,7 @@ typedef struct {
   WplImporter *importer;
   WplMemo *numbers;
   GPtrArray *domains;
+  gboolean has_all_domains;
 } Reader;
 
 static WplId thread_in(Reader *reader, WplCells *cells, int column) {
@@ -129,13 +130,26 @@ static void on_nvtx_name(WplCells *cells, gpointer user_data) {
   }
 }
 
+/* A domain's row nearly always comes before its events. The table is searched only once one does not. */
+static const char *domain_in(Reader *reader, WplCells *cells) {
+  if (wpl_cell_number(cells, NVTX_DOMAIN_ID) == 0)
+    return "";
+  const uint32_t *number = domain_slot(reader, cells);
+  if (*number == 0 && !reader->has_all_domains) {
+    reader->has_all_domains = TRUE;
+    wpl_scan(reader->activities.scanner, "NVTX_EVENTS", NVTX_COLUMNS, on_nvtx_name, reader);
+  }
+  return *number != 0 ? reader->domains->pdata[*number - 1] : "";
+}
+
 static void on_nvtx_event(WplCells *cells, gpointer user_data) {
   Reader *reader = user_data;
   int64_t type = wpl_cell_number(cells, NVTX_TYPE), start = wpl_cell_number(cells, NVTX_START);
-  if (type != NVTX_MARK && type != NVTX_PUSH_POP && type != NVTX_START_END)
+  if (type != NVTX_MARK && type != NVTX_PUSH_POP && type != NVTX_START_END) {
+    on_nvtx_name(cells, reader);
     return;
-  uint32_t domain = reader->domains->len > 0 ? *domain_slot(reader, cells) : 0;
-  WplLabel label = {nvtx_text(reader, cells), domain != 0 ? reader->domains->pdata[domain - 1] : "",
+  }
+  WplLabel label = {nvtx_text(reader, cells), domain_in(reader, cells),
                     type == NVTX_MARK ? WPL_KIND_MARK : WPL_KIND_RANGE};
   WplId thread = thread_in(reader, cells, NVTX_THREAD);
   if (type != NVTX_MARK && wpl_cell_is_null(cells, NVTX_END))
@@ -198,7 +212,7 @@ gboolean wpl_read_nsys(WplImporter *importer, WplScanner *scanner, GError **erro
 
   wpl_scan(scanner, "CUPTI_ACTIVITY_KIND_RUNTIME", "!start !end globalTid correlationId nameId eventClass",
            on_call, &reader);
-  wpl_scan(scanner, "NVTX_EVENTS", NVTX_COLUMNS, on_nvtx_name, &reader);
+
   wpl_scan(scanner, "NVTX_EVENTS", NVTX_COLUMNS, on_nvtx_event, &reader);
   wpl_activities_read_gpu_work(&reader.activities);
   wpl_activities_close_ranges(&reader.activities);
