@@ -1,8 +1,15 @@
 #include "session/write/linker.h"
 
+/* Under the fuzzer, small inputs should fill these too. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define HELD_EVENTS 16U
+#define KNOWN_CALLS 16U
+#define CALL_BUCKETS 13U
+#else
 #define HELD_EVENTS (1U << 19)
 #define KNOWN_CALLS (1U << 19)
 #define CALL_BUCKETS 524287U /* prime, so that ids in a stride still spread */
+#endif
 #define LONGEST_CHAIN 64
 
 /* Outlasts the call's own event in the queue, since only calls are counted. */

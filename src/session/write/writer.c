@@ -8,7 +8,11 @@
 
 #include <glib/gi18n.h>
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define BATCH_ITEMS 16 /* so that small inputs spill too */
+#else
 #define BATCH_ITEMS (1 << 20)
+#endif
 #define FURTHEST_TIME (INT64_C(1) << 62)
 
 struct WplWriter {
