@@ -62,6 +62,7 @@ foreach folder : ['include', 'extras/CUPTI/include', 'targets' / host_machine.cp
   endif
 endforeach
 have_cuda = cc.has_header('cupti.h', args: cuda_include_args, required: get_option('cuda'))
+have_counters = have_cuda and cc.has_header('cupti_range_profiler.h', args: cuda_include_args)
 have_nvcc = have_cuda and nvcc.found()
 cuda_headers_dep = declare_dependency(compile_args: have_cuda ? cuda_include_args : [])
 
@@ -71,6 +72,7 @@ config.set_quoted('WPL_APP_ID', app_id)
 config.set_quoted('WPL_PRIVATE_DIR', private_dir)
 config.set_quoted('WPL_DATA_DIR', data_dir)
 config.set10('WPL_HAVE_CUDA', have_cuda)
+config.set10('WPL_HAVE_COUNTERS', have_counters)
 configure_file(output: 'config.h', configuration: config)
 
 # Includes name their layer: "session/reader.h", "spool/format.h".

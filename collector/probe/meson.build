@@ -11,9 +11,14 @@ if have_cuda
     'cupti-session.c',
     'imports.c',
   )
-  probe_parts += ['call-sites.c', 'kernel-profile.c', 'line-profile.c', 'gpu-metrics.c']
+  probe_parts += ['call-sites.c']
 else
   probe_sources += files('no-cupti.c')
+endif
+if have_counters
+  foreach part : ['counters', 'gpu-metrics', 'kernel-profile', 'line-profile', 'range-profiler']
+    probe_sources += files('counters' / part + '.c')
+  endforeach
 endif
 foreach part : probe_parts
   if fs.exists(part)
@@ -24,7 +29,7 @@ endforeach
 # Threads and handlers of the probe outlive any dlclose. Link-time optimization inlines the record path.
 probe_dep = declare_dependency(
   sources: probe_sources,
-  include_directories: [project_includes, include_directories('../include')],
+  include_directories: [project_includes, include_directories('../include', 'counters/compat')],
   compile_args: ['-fvisibility=hidden', '-flto', '-fno-plt', '-ftls-model=initial-exec', '-DWPL_TOOLKIT="@0@"'.format(cuda_root)],
   link_args: ['-flto', '-Wl,-z,nodelete'],
   dependencies: [cuda_headers_dep, dependency('threads'), dependency('dl')],

@@ -12,11 +12,7 @@ static gboolean link_kernels(WplConversion *conversion, const WplProgress *progr
   for (guint i = 0; i < conversion->cubins->len; i++) {
     if (!wpl_progress_step(progress, _("Reading line tables"), (double)i / conversion->cubins->len, error))
       return FALSE;
-    const char *path = conversion->cubins->pdata[i];
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    g_autoptr(GBytes) image = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
-    g_autoptr(WplCubin) cubin = image != NULL ? wpl_cubin_new(image, NULL) : NULL;
+    g_autoptr(WplCubin) cubin = wpl_cubin_open(conversion->cubins->pdata[i]);
     if (cubin != NULL)
       wpl_kernel_linker_add_cubin(linker, cubin);
   }

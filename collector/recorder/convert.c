@@ -4,6 +4,8 @@
 
 #include "recorder/ending.h"
 #include "recorder/image.h"
+#include "recorder/passes/kernel-plan.h"
+#include "recorder/passes/passes.h"
 
 #include <glib/gi18n.h>
 #include <sys/wait.h>
@@ -156,6 +158,10 @@ static gboolean convert(Conversion *conversion) {
     return FALSE;
   mark_launches(conversion);
   wpl_ending_explain(&conversion->ending, &conversion->base, conversion->job, conversion->spool->control);
+  if (!conversion->job->was_signalled)
+    wpl_run_passes(&conversion->base, conversion->progress);
+  else if (conversion->base.plan != NULL || conversion->job->options.line_profile)
+    wpl_writer_warn(writer, _("The program was interrupted, so it was not run again for its profile."));
   return wpl_writer_index(writer, conversion->progress, conversion->error) &&
          (conversion->job->options.light ||
           wpl_link_code(&conversion->base, conversion->progress, conversion->error)) &&
@@ -172,8 +178,13 @@ gboolean wpl_convert(const WplSpool *spool, const WplJob *job, const char *outpu
   g_autoptr(GHashTable) definitions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   g_autoptr(GArray) extents =
       g_array_set_size(g_array_new(FALSE, TRUE, sizeof(WplRange)), job->launches->len);
+  g_autoptr(GHashTable) devices =
+      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+  const char *filter = job->options.kernel_profile;
+  g_autoptr(WplKernelPlan) plan = filter != NULL ? wpl_kernel_plan_new(writer, filter) : NULL;
   Conversion conversion = {
-      .base = {writer, &job->options, spool->path, job->options.directory, cubins, executables},
+      .base = {writer, &job->options, spool->path, job->options.directory, cubins, executables, devices,
+               plan},
       .spool = spool,
       .job = job,
       .definitions = definitions,

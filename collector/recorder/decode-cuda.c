@@ -2,6 +2,7 @@
 #include "recorder/image.h"
 
 #include "code/names.h"
+#include "recorder/passes/kernel-plan.h"
 #include "session/labels.h"
 
 /* In place of a stream's number, for what the driver moves by itself. */
@@ -10,9 +11,8 @@
 
 typedef struct {
   /* For the whole conversion. */
-  GHashTable *labels;  /* by definition */
-  GHashTable *names;   /* demangled, by definition */
-  GHashTable *devices; /* by UUID */
+  GHashTable *labels; /* by definition */
+  GHashTable *names;  /* demangled, by definition */
   /* For one image. */
   GHashTable *streams;      /* by device and number */
   GHashTable *stream_names; /* by number */
@@ -23,7 +23,6 @@ static gpointer new_state(WplConversion *conversion) {
   Cuda *cuda = g_new0(Cuda, 1);
   cuda->labels = g_hash_table_new(NULL, NULL);
   cuda->names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  cuda->devices = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
   cuda->streams = g_hash_table_new(NULL, NULL);
   cuda->stream_names = g_hash_table_new(NULL, NULL);
   cuda->memory = g_array_new(FALSE, FALSE, sizeof(WplSpoolMemory));
@@ -34,54 +33,10 @@ static void free_state(gpointer data) {
   Cuda *cuda = data;
   g_hash_table_unref(cuda->labels);
   g_hash_table_unref(cuda->names);
-  g_hash_table_unref(cuda->devices);
   g_hash_table_unref(cuda->streams);
   g_hash_table_unref(cuda->stream_names);
   g_array_unref(cuda->memory);
   g_free(cuda);
-}
-
-/* Processes number their devices as CUDA_VISIBLE_DEVICES says, so two may have a device 0 each. */
-static uint32_t free_device_index(WplWriter *writer, uint32_t wanted) {
-  uint32_t next = 0;
-  gboolean is_taken = FALSE;
-  for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_DEVICES); id++) {
-    uint32_t index = ((const WplDevice *)wpl_writer_get(writer, WPL_TABLE_DEVICES, id))->index;
-    is_taken |= index == wanted;
-    next = MAX(next, index + 1);
-  }
-  return is_taken ? next : wanted;
-}
-
-static WplId device_of(Cuda *cuda, WplImage *image, uint32_t number) {
-  const WplImageState *state = wpl_image_state(image);
-  number %= WPL_SPOOL_MAX_DEVICES;
-  size_t size;
-  const WplSpoolDevice *device = wpl_image_definition(image, state->header->devices[number], &size);
-  WplSpoolDevice unknown = {.uuid = {number}};
-  device = size == sizeof *device ? device : &unknown;
-  g_autoptr(GBytes) uuid = g_bytes_new(device->uuid, sizeof device->uuid);
-  WplId id = GPOINTER_TO_UINT(g_hash_table_lookup(cuda->devices, uuid));
-  if (id != 0)
-    return id;
-  WplDevice row = {
-      .name = wpl_image_text(image, device->name),
-      .host = state->host,
-      .memory_bytes = MAX(device->memory_bytes, 0),
-      .memory_bytes_per_s = MAX(device->memory_bytes_per_s, 0),
-      .index = free_device_index(image->writer, number),
-      .compute_major = device->compute_major,
-      .compute_minor = device->compute_minor,
-      .multiprocessors = device->multiprocessors,
-      .max_threads_per_multiprocessor = device->max_threads_per_multiprocessor,
-      .max_blocks_per_multiprocessor = device->max_blocks_per_multiprocessor,
-      .registers_per_multiprocessor = device->registers_per_multiprocessor,
-      .shared_bytes_per_multiprocessor = device->shared_bytes_per_multiprocessor,
-      .copy_engines = device->copy_engines,
-  };
-  id = wpl_writer_add(image->writer, WPL_TABLE_DEVICES, &row);
-  g_hash_table_insert(cuda->devices, g_steal_pointer(&uuid), GUINT_TO_POINTER(id));
-  return id;
 }
 
 static WplId stream_of(Cuda *cuda, WplImage *image, const WplSpoolWork *work) {
@@ -91,7 +46,7 @@ static WplId stream_of(Cuda *cuda, WplImage *image, const WplSpoolWork *work) {
   WplId id = GPOINTER_TO_UINT(g_hash_table_lookup(cuda->streams, key));
   if (id == 0) {
     WplStream row = {is_migration ? "Managed memory" : NULL, work->stream, wpl_image_process(image),
-                     device_of(cuda, image, work->device)};
+                     wpl_image_device(image, work->device)};
     id = wpl_writer_add(image->writer, WPL_TABLE_STREAMS, &row);
     g_hash_table_insert(cuda->streams, key, GUINT_TO_POINTER(id));
   }
@@ -124,7 +79,7 @@ static WplLabel label_of_kernel(Cuda *cuda, WplImage *image, uint32_t id) {
       launch->static_shared_bytes,
       launch->dynamic_shared_bytes,
       launch->local_bytes,
-      device_of(cuda, image, launch->device),
+      wpl_image_device(image, launch->device),
   };
   return (WplLabel){name, .kind = WPL_KIND_KERNEL, .flags = label_flags(launch->flags),
                     .launch = wpl_writer_add(image->writer, WPL_TABLE_LAUNCHES, &row)};
@@ -146,6 +101,13 @@ static WplId label_of(Cuda *cuda, WplImage *image, const WplSpoolRecord *record)
 static void add_work(Cuda *cuda, WplImage *image, const WplSpoolWork *work, WplId label, int64_t bytes) {
   wpl_image_add(image, &(WplRecord){work->start, work->end, bytes, work->correlation, label,
                                     stream_of(cuda, image, work)});
+}
+
+static void add_kernel(Cuda *cuda, WplImage *image, const WplSpoolKernel *kernel) {
+  WplId label = label_of(cuda, image, &kernel->head);
+  add_work(cuda, image, &kernel->work, label, 0);
+  if (image->conversion->plan != NULL)
+    wpl_kernel_plan_count(image->conversion->plan, image, kernel, label);
 }
 
 static void add_copy(Cuda *cuda, WplImage *image, const WplSpoolCopy *copy) {
@@ -189,9 +151,7 @@ static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *re
     wpl_image_add(image, &(WplRecord){call->start, call->end, 0, call->correlation,
                                       label_of(cuda, image, record), wpl_image_thread(image, call->tid)});
     break;
-  case WPL_RECORD_KERNEL:
-    add_work(cuda, image, &((const WplSpoolKernel *)record)->work, label_of(cuda, image, record), 0);
-    break;
+  case WPL_RECORD_KERNEL: add_kernel(cuda, image, (const WplSpoolKernel *)record); break;
   case WPL_RECORD_COPY:
   case WPL_RECORD_MEMSET: add_copy(cuda, image, (const WplSpoolCopy *)record); break;
   case WPL_RECORD_OVERHEAD: add_overhead(image, (const WplSpoolOverhead *)record); break;
@@ -210,8 +170,8 @@ static int compare_memory(gconstpointer a, gconstpointer b) {
   return (first->time > second->time) - (first->time < second->time);
 }
 
-static void count_memory(Cuda *cuda, WplImage *image, const WplSpoolMemory *block, int64_t time, int sign) {
-  WplCounter counter = {WPL_COUNTER_GPU_MEMORY, device_of(cuda, image, block->device)};
+static void count_memory(WplImage *image, const WplSpoolMemory *block, int64_t time, int sign) {
+  WplCounter counter = {WPL_COUNTER_GPU_MEMORY, wpl_image_device(image, block->device)};
   wpl_writer_change_counter(image->writer, wpl_writer_add(image->writer, WPL_TABLE_COUNTERS, &counter), time,
                             sign * block->bytes);
 }
@@ -231,15 +191,15 @@ static void add_memory(Cuda *cuda, WplImage *image) {
     gpointer address = GSIZE_TO_POINTER(memory->address);
     gpointer earlier;
     if (g_hash_table_steal_extended(blocks, address, NULL, &earlier))
-      count_memory(cuda, image, earlier, memory->time, -1);
+      count_memory(image, earlier, memory->time, -1);
     if (memory->bytes > 0 && (kind == WPL_MEMORY_DEVICE || kind == WPL_MEMORY_ARRAY)) {
       g_hash_table_insert(blocks, address, memory);
-      count_memory(cuda, image, memory, memory->time, 1);
+      count_memory(image, memory, memory->time, 1);
     }
   }
   g_autoptr(GList) left = g_hash_table_get_values(blocks);
   for (GList *block = left; block != NULL; block = block->next)
-    count_memory(cuda, image, block->data,
+    count_memory(image, block->data,
                  MAX(wpl_image_state(image)->extent.end, ((WplSpoolMemory *)block->data)->time), -1);
 }
 

@@ -6,6 +6,8 @@
 #include "session/writer.h"
 #include "spool/records.h"
 
+typedef struct WplKernelPlan WplKernelPlan;
+
 /* One spool on its way into one session. */
 typedef struct {
   WplWriter *writer;
@@ -14,6 +16,8 @@ typedef struct {
   const char *directory;  /* where the program was started; absolute */
   GPtrArray *cubins;      /* paths of the loaded modules that have line information */
   GPtrArray *executables; /* paths of the images' programs, each once */
+  GHashTable *devices;    /* their ids, by UUID */
+  WplKernelPlan *plan;    /* NULL without --kernel-profile */
 } WplConversion;
 
 /* One program image, while its records are read. Times are the probe's, which the writer takes as they are.

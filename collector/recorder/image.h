@@ -40,6 +40,8 @@ int64_t wpl_image_end_time(WplImage *image);
 
 /* Adds the image's process to the session, if it is not there yet. */
 WplId wpl_image_process(WplImage *image);
+/* The session's device for the number that this image gives it, made on first use. */
+WplId wpl_image_device(WplImage *image, uint32_t number);
 void wpl_image_add(WplImage *image, const WplRecord *event);
 /* Shown only if the thread has other events: CUPTI's threads and the probe's are of no interest. */
 void wpl_image_add_own_work(WplImage *image, uint32_t tid, WplId label, int64_t start, int64_t end);

@@ -13,11 +13,12 @@ typedef struct {
 typedef struct {
   WplRecordOptions options; /* `directory` is absolute */
   const char *host;
-  int64_t epoch;       /* the wall clock at time 0 of the spool's */
-  GArray *launches;    /* of WplProgramLaunch; `end` is 0 while it runs */
-  gboolean is_planned; /* the recording was closed when the user meant it to be, though programs run on */
-  gboolean is_stopped; /* by the user */
-  gboolean is_over;    /* FALSE if the recorder died before that */
+  int64_t epoch;          /* the wall clock at time 0 of the spool's */
+  GArray *launches;       /* of WplProgramLaunch; `end` is 0 while it runs */
+  gboolean is_planned;    /* the recording was closed when the user meant it to be, though programs run on */
+  gboolean is_stopped;    /* by the user */
+  gboolean was_signalled; /* asked to end, by Ctrl+C or the like; not kept in the spool */
+  gboolean is_over;       /* FALSE if the recorder died before that */
   GPtrArray *owned;
 } WplJob;
 

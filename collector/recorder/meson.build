@@ -14,19 +14,19 @@ recorder_sources = files(
   'decode-nvtx.c',
   'decode-process.c',
   'decoders.c',
+  'devices.c',
   'ending.c',
   'image.c',
   'job.c',
   'loop-notes.c',
+  'passes/gpu-samples.c',
+  'passes/kernel-plan.c',
+  'passes/line-samples.c',
+  'passes/passes.c',
   'program.c',
   'recorder.c',
   'scopes.c',
 )
-foreach part : ['metrics.c']
-  if fs.exists(part)
-    recorder_sources += files(part)
-  endif
-endforeach
 recorder_deps = [record_status_dep, session_dep, code_dep, dependency('dl')]
 recorder_dep = declare_dependency(
   link_with: static_library(

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "recorder/convert.h"
+#include "recorder/passes/passes.h"
 #include "recorder/program.h"
 
 #include <errno.h>
@@ -23,7 +24,7 @@ typedef struct {
   WplSpool *spool;
   WplWatch *watch;
   pid_t pid; /* 0 once it has ended */
-  gboolean has_descendants, was_signalled, is_written;
+  gboolean has_descendants, is_written;
   int64_t resume_at, close_at, kill_at, status_at;
   WplRecordStatus status;
   GError *error; /* of the writing */
@@ -60,7 +61,7 @@ static void report_writing(const char *stage, double fraction, gpointer data) {
   const WplProgress *progress = recording->progress;
   recording->status.percent = fraction >= 0 ? fraction * 100 : -1;
   recording->status.text = (char *)stage;
-  tell(recording, WPL_STAGE_WRITING);
+  tell(recording, wpl_is_pass_stage(stage) ? WPL_STAGE_MEASURING : WPL_STAGE_WRITING);
   if (progress != NULL && progress->report != NULL)
     progress->report(stage, fraction, progress->user_data);
 }
@@ -117,7 +118,7 @@ static void stop(Recording *recording) {
 static void handle_signal(Recording *recording, WplSignal signal) {
   if (signal.number == 0)
     return;
-  recording->was_signalled |= signal.number != SIGUSR1 && signal.number != SIGUSR2;
+  recording->job->was_signalled |= signal.number != SIGUSR1 && signal.number != SIGUSR2;
   if (signal.number == SIGTERM && recording->options->stoppable) {
     stop(recording);
   } else if (signal.is_from_user && recording->pid != 0) {
@@ -165,7 +166,7 @@ static char **environment_with(char **environment, const char *const *settings) 
 
 static char **program_environment(const Recording *recording, const char *probe) {
   char **environment = environment_with(g_get_environ(), recording->options->environment);
-  environment = environment_with(environment, recording->options->probe_environment);
+
   if (recording->options->directory != NULL)
     environment = g_environ_setenv(environment, "PWD", recording->job->options.directory, TRUE);
   environment = g_environ_setenv(environment, WPL_SPOOL_VARIABLE, recording->spool->path, TRUE);
@@ -194,7 +195,7 @@ static gboolean run_program(Recording *recording, const char *probe, int *exit_s
     while (recording->pid != 0)
       step(recording, NEVER);
     *exit_status = wpl_job_exit_status(recording->job);
-    if (*exit_status != 0 || recording->was_signalled || recording->is_written)
+    if (*exit_status != 0 || recording->job->was_signalled || recording->is_written)
       break;
   }
   int64_t deadline = wpl_spool_now() + (recording->job->is_stopped ? 2 * KILL_AFTER_NS : GRACE_NS);
@@ -216,7 +217,7 @@ static WplSpool *create_spool(const WplJob *job, GError **error) {
   WplSpoolOptions flags =
       (options->all_api ? WPL_SPOOL_ALL_API : 0) | (options->light ? WPL_SPOOL_LIGHT : 0) |
       (options->start_paused ? WPL_SPOOL_PROFILER_API : 0) |
-      (options->call_sites ? WPL_SPOOL_CALL_SITES : 0) | (options->no_trace ? WPL_SPOOL_NO_TRACE : 0);
+      (options->call_sites ? WPL_SPOOL_CALL_SITES : 0) | (options->gpu_metrics ? WPL_SPOOL_GPU_METRICS : 0);
   g_autofree char *path = g_strconcat(options->output, WPL_SPOOL_SUFFIX, NULL);
   WplSpool *spool = wpl_spool_create(
       path, flags, options->start_paused || options->delay > 0 ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING,
@@ -249,6 +250,17 @@ gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const Wpl
   if (recording.error != NULL)
     g_propagate_error(error, recording.error);
   return recording.error == NULL;
+}
+
+gboolean wpl_run_into_spool(const WplRecordOptions *options, WplSpool *spool, int *exit_status,
+                            gboolean *was_signalled, GError **error) {
+  g_autofree char *probe = wpl_path_of_private(WPL_PROBE_LIBRARY);
+  g_autoptr(WplJob) job = wpl_job_new(options);
+  Recording recording = {options, NULL, job, spool, .kill_at = NEVER};
+  gboolean has_run = run_program(&recording, probe, exit_status, error);
+  wpl_spool_close(spool);
+  *was_signalled = job->was_signalled;
+  return has_run;
 }
 
 gboolean wpl_record_attached(const WplRecordOptions *options, WplAttachedWait wait, GError **error) {

@@ -3,24 +3,26 @@
 
 #include "base/progress.h"
 #include "recorder/status.h"
+#include "spool/folder.h"
 
 /* Apart from `argv` and `output`, any member may be left zero. Lists end with NULL. */
 typedef struct {
   const char *const *argv;
-  const char *output;                   /* replaced if it exists; the spool lies beside it meanwhile */
-  const char *directory;                /* to run in */
-  const char *const *environment;       /* NAME=VALUE that the user asked for; stored in the session */
-  const char *const *probe_environment; /* NAME=VALUE for the probe; not stored */
-  const char *options_text;             /* stored as WplInfo.options */
+  const char *output;             /* replaced if it exists; the spool lies beside it meanwhile */
+  const char *directory;          /* to run in */
+  const char *const *environment; /* NAME=VALUE that the user asked for; stored in the session */
+  const char *options_text;       /* stored as WplInfo.options */
   const char *entry;
   int repeat;              /* launches, each of them a run; ends at the first that fails */
   int64_t delay, duration; /* ns from the first launch, and from the end of the delay */
   gboolean start_paused;
   gboolean all_api;
   gboolean call_sites;
-  gboolean light;    /* only what timing needs: no allocation sizes, code links or sources */
-  gboolean no_trace; /* for passes that only measure: CUPTI's callbacks, but no activity records */
-  gboolean quiet;    /* the program reads from and writes to /dev/null */
+  gboolean light;             /* only what timing needs: no allocation sizes, code links or sources */
+  const char *kernel_profile; /* a filter of kernel names, "" for all; the program then runs again */
+  gboolean line_profile;      /* likewise runs it again */
+  gboolean gpu_metrics;
+  gboolean quiet; /* the program reads from and writes to /dev/null */
   gboolean no_sources;
   const char *const *source_dirs;
   gboolean stoppable; /* SIGTERM acts as status.h says, and is not just passed on to the program */
@@ -46,3 +48,7 @@ typedef gboolean (*WplAttachedWait)(const char *spool, gpointer user_data);
 
 /* Records a process that attaches its own probe, as warpline_start does. `argv` only names the session. */
 gboolean wpl_record_attached(const WplRecordOptions *options, WplAttachedWait wait, GError **error);
+
+/* Only the running, for a further pass: closes `spool` and leaves the reading of it to the caller. */
+gboolean wpl_run_into_spool(const WplRecordOptions *options, WplSpool *spool, int *exit_status,
+                            gboolean *was_signalled, GError **error);

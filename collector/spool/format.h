@@ -66,6 +66,9 @@ typedef enum {
   WPL_SPOOL_PROFILER_API = 1 << 2, /* cudaProfilerStart and Stop resume and pause */
   WPL_SPOOL_CALL_SITES = 1 << 3,
   WPL_SPOOL_NO_TRACE = 1 << 4, /* CUPTI's callbacks only, and no activity records */
+  WPL_SPOOL_KERNEL_PROFILE = 1 << 5,
+  WPL_SPOOL_LINE_PROFILE = 1 << 6,
+  WPL_SPOOL_GPU_METRICS = 1 << 7,
 } WplSpoolOptions;
 
 typedef struct {

@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "cli/record.h"
 
 #include "base/error.h"
@@ -15,7 +17,7 @@ extern const WplCommand wpl_command_record;
 
 typedef struct {
   WplRecordOptions options;
-  char *output, *directory, *entry, *delay, *duration;
+  char *output, *directory, *entry, *delay, *duration, *kernel_filter;
   char **environment, **source_dirs;
   gboolean force, open;
   int status_fd, attach_fd;
@@ -28,6 +30,7 @@ static void request_clear(Request *request) {
   g_free(request->entry);
   g_free(request->delay);
   g_free(request->duration);
+  g_free(request->kernel_filter);
   g_strfreev(request->environment);
   g_strfreev(request->source_dirs);
 }
@@ -46,6 +49,13 @@ static gboolean parse(Request *request, int *argc, char ***argv, GError **error)
       {"all-api", 0, 0, G_OPTION_ARG_NONE, &options->all_api, N_("Record every CUDA call, at a higher cost")},
       {"call-sites", 0, 0, G_OPTION_ARG_NONE, &options->call_sites,
        N_("Record the file, line and stack of each CUDA call")},
+      {"kernel-profile", 0, 0, G_OPTION_ARG_FILENAME, &request->kernel_filter,
+       N_("Run the program again to measure its kernels, or those whose names contain FILTER"),
+       N_("[FILTER]")},
+      {"line-profile", 0, 0, G_OPTION_ARG_NONE, &options->line_profile,
+       N_("Run the program again to see on which lines its kernels spend their time")},
+      {"gpu-metrics", 0, 0, G_OPTION_ARG_NONE, &options->gpu_metrics,
+       N_("Record SM activity and DRAM throughput over time")},
       {"delay", 0, 0, G_OPTION_ARG_STRING, &request->delay, N_("Start recording after this time, such as 5s"),
        N_("TIME")},
       {"duration", 0, 0, G_OPTION_ARG_STRING, &request->duration,
@@ -67,7 +77,15 @@ static gboolean parse(Request *request, int *argc, char ***argv, GError **error)
   };
   g_autoptr(GOptionContext) context = wpl_command_options(&wpl_command_record, entries);
   g_option_context_set_strict_posix(context, TRUE);
-  return wpl_command_parse(context, argc, argv, 1, G_MAXINT, error);
+  /* GLib would take the program's name for an optional filter, so the bare option is given an empty one. */
+  static char bare[] = "--kernel-profile";
+  static char with_filter[] = "--kernel-profile=";
+  for (int i = 0; i < *argc; i++)
+    (*argv)[i] = g_str_equal((*argv)[i], bare) ? with_filter : (*argv)[i];
+  gboolean is_parsed = wpl_command_parse(context, argc, argv, 1, G_MAXINT, error);
+  for (int i = 0; i < *argc; i++)
+    (*argv)[i] = (*argv)[i] == with_filter ? bare : (*argv)[i];
+  return is_parsed;
 }
 
 G_GNUC_PRINTF(2, 3) static gboolean refuse(GError **error, const char *format, ...) {
@@ -87,6 +105,14 @@ static gboolean check(Request *request, GError **error) {
     return FALSE;
   if (options->delay < 0 || (request->duration != NULL && options->duration <= 0))
     return refuse(error, _("--delay cannot be negative, and --duration must be more than zero."));
+  options->kernel_profile = request->kernel_filter;
+  if ((options->kernel_profile != NULL || options->line_profile) && request->duration != NULL)
+    return refuse(error, _("--kernel-profile and --line-profile run the program again to its end, so they "
+                           "cannot be combined with --duration."));
+  if ((options->kernel_profile != NULL || options->line_profile || options->gpu_metrics) &&
+      !WPL_HAVE_COUNTERS)
+    return refuse(error, _("This Warpline was built without hardware counters. Build it with the CUPTI of "
+                           "CUDA 12.6 or later."));
   if (options->repeat < 1)
     return refuse(error, _("--repeat must be 1 or more."));
   for (char **setting = request->environment; setting != NULL && *setting != NULL; setting++)
@@ -115,6 +141,11 @@ static char *describe_options(const Request *request) {
   add_option(words, "--repeat", options->repeat > 1, repeat);
   add_option(words, "--all-api", options->all_api, NULL);
   add_option(words, "--call-sites", options->call_sites, NULL);
+  g_autofree char *profile = g_strconcat("--kernel-profile=", options->kernel_profile, NULL);
+  add_option(words, g_strcmp0(options->kernel_profile, "") == 0 ? "--kernel-profile" : profile,
+             options->kernel_profile != NULL, NULL);
+  add_option(words, "--line-profile", options->line_profile, NULL);
+  add_option(words, "--gpu-metrics", options->gpu_metrics, NULL);
   add_option(words, "--delay", request->delay != NULL, request->delay);
   add_option(words, "--duration", request->duration != NULL, request->duration);
   add_option(words, "--start-paused", options->start_paused, NULL);
@@ -221,6 +252,13 @@ static int run(int argc, char **argv, GError **error) {
     return wpl_serve_attached(options, request.attach_fd);
   }
 
+  int n_passes = (options->kernel_profile != NULL) + options->line_profile;
+  if (is_valid && n_passes > 0)
+    wpl_command_say(
+        ngettext("The program will run %d more time, for its profile, with no input and no output shown.",
+                 "The program will run %d more times, for its profile, with no input and no output shown.",
+                 n_passes),
+        n_passes);
   int exit_status = 0;
   g_autofree char *output = is_valid ? record(&request, &exit_status, &fault) : NULL;
   g_autofree char *path = output != NULL ? g_canonicalize_filename(output, NULL) : NULL;

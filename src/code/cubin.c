@@ -187,6 +187,13 @@ WplCubin *wpl_cubin_new(GBytes *image, GError **error) {
   return g_steal_pointer(&cubin);
 }
 
+WplCubin *wpl_cubin_open(const char *path) {
+  g_autoptr(GMappedFile) file =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+  g_autoptr(GBytes) image = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
+  return image != NULL ? wpl_cubin_new(image, NULL) : NULL;
+}
+
 void wpl_cubin_free(WplCubin *cubin) {
   elf_end(cubin->elf);
   g_free(cubin->image);

@@ -14,6 +14,8 @@ typedef struct {
 
 /* Reads the whole line table, in O(rows log rows). Fails unless `image` is an ELF file. */
 WplCubin *wpl_cubin_new(GBytes *image, GError **error);
+/* NULL unless `path` is an ordinary file that holds one. */
+WplCubin *wpl_cubin_open(const char *path);
 void wpl_cubin_free(WplCubin *cubin);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplCubin, wpl_cubin_free)
 
