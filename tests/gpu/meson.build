@@ -1,12 +1,17 @@
 gpu_files = [fs.copyfile('torch-workloads.py')]
 if have_nvcc
-  gpu_files += custom_target(
-    'workloads',
-    input: 'workloads.cu',
-    output: 'workloads',
-    command: [nvcc, '-std=c++17', '-O2', '-lineinfo', '-arch=sm_75', '-o', '@OUTPUT@', '@INPUT@', '-ldl'],
-    build_by_default: true,
-  )
+  gpu_programs = {}
+  foreach name : ['workloads', 'counters']
+    program = custom_target(
+      name,
+      input: name + '.cu',
+      output: name,
+      command: [nvcc, '-std=c++17', '-O2', '-lineinfo', '-arch=sm_75', '-o', '@OUTPUT@', '@INPUT@', '-ldl'],
+      build_by_default: true,
+    )
+    gpu_programs += {name: program}
+    gpu_files += program
+  endforeach
   gpu_files += examples['fog_serial']
 endif
 cupti_library = cc.find_library(
@@ -23,11 +28,18 @@ if have_cuda and cupti_library.found()
   )
 endif
 
+gpu_test_dep = declare_dependency(
+  link_with: static_library('gpu-machine', 'machine.c', dependencies: recorded_dep),
+  dependencies: [recorded_dep, dependency('dl')],
+)
+test_counters = executable('test-counters', 'test-counters.c', dependencies: gpu_test_dep)
+test('counters', test_counters, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
+
 test_gpu = executable('test-gpu', 'test-gpu.c', dependencies: [recorded_dep, dependency('dl')])
 test('gpu', test_gpu, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
 
 make_bundle = find_program(meson.project_source_root() / 'build-aux/make-bundle')
-bundled_tests = [test_gpu, gpu_files, files('../benchmarks/collector/recording-cost.py')]
+bundled_tests = [test_counters, files('../benchmarks/passes/against-ncu.py'), test_gpu, gpu_files, files('../benchmarks/collector/recording-cost.py')]
 run_target(
   'bundle',
   command: [make_bundle, meson.project_build_root() / 'bundle', warpline, probe, collector_library, '--tests', bundled_tests],
