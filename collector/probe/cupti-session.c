@@ -6,6 +6,7 @@
 #include "probe/cupti-records.h"
 #include "probe/gpu.h"
 #include "probe/imports.h"
+#include "probe/scopes.h"
 #include "probe/spool-file.h"
 
 #include <errno.h>
@@ -197,6 +198,8 @@ static void leave(void) {
 
 _Noreturn static void leave_at_once(int status) {
   leave();
+  if (owner == getpid())
+    wpl_scopes_flush();
   _exit(status);
 }
 

@@ -104,11 +104,20 @@ static inline bool write_event(WplSpoolType type, Domain domain, uint32_t id, ui
   return true;
 }
 
+static inline bool write_nested(bool is_push, Domain domain, uint32_t id, uint32_t depth) {
+  if (domain != 0 || id > UINT16_MAX || depth >> WPL_BRIEF_DEPTH_BITS != 0)
+    return write_event(is_push ? WPL_RECORD_PUSH : WPL_RECORD_POP, domain, id, depth, 0);
+  if (wpl_probe_write_brief(is_push ? WPL_RECORD_BRIEF_PUSH : WPL_RECORD_BRIEF_POP, id, depth))
+    return true;
+  wpl_probe_count_dropped(is_push);
+  return false;
+}
+
 /* Push and pop return what they do with no tool attached. */
 static inline int push(Domain domain, Message message) {
   Stack *stack = stack_of(domain);
   stack->depth++;
-  if (wpl_probe_is_recording() && write_event(WPL_RECORD_PUSH, domain, id_of(message), stack->depth, 0))
+  if (wpl_probe_is_recording() && write_nested(true, domain, id_of(message), stack->depth))
     stack->deepest_written = stack->depth;
   return WPL_NVTX_NO_PUSH_POP_TRACKING;
 }
@@ -120,7 +129,7 @@ static inline int domain_pop(Domain domain) {
     stack->depth--;
   if (depth > 0 && depth <= stack->deepest_written) {
     stack->deepest_written = depth - 1;
-    write_event(WPL_RECORD_POP, domain, 0, depth, 0);
+    write_nested(false, domain, 0, depth);
   } else if (depth == 0 && wpl_probe_is_recording()) {
     write_event(WPL_RECORD_POP, domain, 0, 0, 0); /* so that the session can say it */
   }

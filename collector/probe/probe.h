@@ -43,6 +43,8 @@ void *wpl_probe_reserve(size_t size);
 void wpl_probe_commit(void *record, size_t size, uint8_t type, uint16_t small, uint32_t id);
 /* Both at once, for a record whose head has its type, `small` and `id` filled in. */
 bool wpl_probe_write(const void *record, size_t size);
+/* A brief record of the present moment, for `depth` below 1 << WPL_BRIEF_DEPTH_BITS. */
+bool wpl_probe_write_brief(uint8_t type, uint16_t id, uint32_t depth);
 /* Call it for each event, but not for an event's end, that found no room. */
 void wpl_probe_count_dropped(int64_t events);
 

@@ -12,6 +12,7 @@
 
 typedef struct {
   WplChunkCursor cursor;
+  int64_t anchor; /* 0 until this chunk has one */
   volatile bool busy;
 } Thread;
 
@@ -77,6 +78,7 @@ __attribute__((noinline, cold)) static bool make_room(size_t size) {
   bool found = take_spare_chunk(cursor, size) || wpl_spool_grow(cursor, size, false);
   if (found)
     publish(cursor, sizeof(WplSpoolRecord), WPL_RECORD_THREAD, 0, gettid());
+  self.anchor = 0;
   wpl_spool_unlock(&lock);
   if (!found)
     return false;
@@ -123,6 +125,20 @@ bool wpl_probe_write(const void *record, size_t size) {
     return false;
   memcpy(room + 1, head + 1, size - sizeof *head);
   wpl_probe_commit(room, size, head->type, head->small, head->id);
+  return true;
+}
+
+__attribute__((flatten)) bool wpl_probe_write_brief(uint8_t type, uint16_t id, uint32_t depth) {
+  int64_t end = type & WPL_FAMILY_NOTES ? wpl_probe_now() : 0;
+  WplSpoolMoment *room = wpl_probe_reserve(sizeof *room + sizeof room->head);
+  if (room == NULL)
+    return false;
+  int64_t time = end != 0 ? end : wpl_probe_now();
+  if (self.anchor == 0 || (uint64_t)(time - self.anchor) >> WPL_BRIEF_TIME_BITS != 0) {
+    self.anchor = room->time = time;
+    publish(&self.cursor, sizeof *room, WPL_RECORD_ANCHOR, 0, 0);
+  }
+  wpl_probe_commit(self.cursor.next, sizeof room->head, type, id, (time - self.anchor) << WPL_BRIEF_DEPTH_BITS | depth);
   return true;
 }
 

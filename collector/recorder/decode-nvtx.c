@@ -104,8 +104,21 @@ static void add_half(Nvtx *nvtx, WplImage *image, const WplSpoolNvtx *record) {
   }
 }
 
+static WplSpoolNvtx expand(WplImage *image, const WplSpoolRecord *brief) {
+  return (WplSpoolNvtx){
+      {brief->type == WPL_RECORD_BRIEF_PUSH ? WPL_RECORD_PUSH : WPL_RECORD_POP,
+       .small = brief->id % (1 << WPL_BRIEF_DEPTH_BITS), .id = brief->small},
+      wpl_image_state(image)->anchor + (brief->id >> WPL_BRIEF_DEPTH_BITS),
+  };
+}
+
 static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *head) {
   Nvtx *nvtx = data;
+  WplSpoolNvtx expanded;
+  if (head->type == WPL_RECORD_BRIEF_PUSH || head->type == WPL_RECORD_BRIEF_POP) {
+    expanded = expand(image, head);
+    head = &expanded.head;
+  }
   const WplSpoolNvtx *record = (const WplSpoolNvtx *)head;
   if (record->time <= 0 || record->time >= WPL_LATEST_TIME)
     return;

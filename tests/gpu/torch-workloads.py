@@ -76,21 +76,26 @@ def attach(library, *sessions):
     """Records in a process that has used CUDA before it has heard of Warpline."""
     add(3)
     warpline = ctypes.CDLL(library)
+    error = warpline.warpline_error
+    error.restype = ctypes.c_char_p
     for number, session in enumerate(sessions):
-        assert warpline.warpline_start(session.encode()) == 0
+        assert warpline.warpline_start(session.encode()) == 0, error()
         add(10 + number)
-        assert warpline.warpline_stop() == 0
+        assert warpline.warpline_stop() == 0, error()
         add(4)
 
 
-def timed(steps):
+def timed(requests, replies):
+    """For each line of the pipe `requests`, takes that many steps and replies with their median time."""
     step = make_step()
-    times = []
-    for _ in range(int(steps) + 20):
-        start = time.perf_counter_ns()
-        step()
-        times.append(time.perf_counter_ns() - start)
-    print(f"ns={statistics.median(times[20:]):.0f}")
+    with open(requests) as lines, open(replies, "w", buffering=1) as reply:
+        for line in lines:
+            times = []
+            for _ in range(int(line)):
+                start = time.perf_counter_ns()
+                step()
+                times.append(time.perf_counter_ns() - start)
+            print(statistics.median(times), file=reply)
 
 
 if __name__ == "__main__":

@@ -5,17 +5,19 @@ Rows that need a GPU, PyTorch or nsys are left out where those are missing.
 """
 
 import argparse
+import contextlib
+import functools
 import os
 import re
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+FIND_TORCH = "import importlib.util as u; exit(not u.find_spec('torch'))"
 ROWS = ["step", "launch", "nvtx", "session", "memory"]
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -24,7 +26,7 @@ parser.add_argument("--warpline", default=HERE.parent / "warpline")
 parser.add_argument("--programs", default=HERE, type=Path, help="the folder of the GPU tests")
 parser.add_argument("--nsys", default=os.environ.get("NSYS", shutil.which("nsys")))
 parser.add_argument("--rounds", default=5, type=int)
-parser.add_argument("--steps", default=300, type=int)
+parser.add_argument("--steps", default=30, type=int, help="in one turn")
 parser.add_argument("--events", default=20_000_000, type=int, help="for the row `memory`")
 parser.add_argument("--keep", type=Path, help="copy the spool and the .qdstrm of the row `session` here")
 parser.add_argument("--kept", type=Path, help="take the row `session` from such a folder, with no GPU")
@@ -52,10 +54,10 @@ def nsys(traced="cuda,nvtx"):
     return [options.nsys, "profile", "-t", traced, "-s", "none", "--cpuctxsw=none", "-f", "true", "-o", scratch / "out"]
 
 
-def medians(variants):
+def medians(variants, rounds=options.rounds):
     """`variants` maps a name to a function that measures once."""
     values = {name: [] for name in variants}
-    for _ in range(options.rounds):
+    for _ in range(rounds):
         for name, measure in variants.items():
             values[name].append(measure())
     for name, list_ in values.items():
@@ -73,9 +75,29 @@ def verdict(ratio, target):
     print(f"  ratio {ratio:.3f}, target at most {target}: {'met' if ratio <= target else 'MISSED'}", flush=True)
 
 
+def take_turn(requests, replies):
+    print(options.steps, file=requests)
+    return float(replies.readline())
+
+
 def step():
-    program = [sys.executable, options.programs / "torch-workloads.py", "timed", options.steps]
-    plain, ours, theirs = beside_nsys("Training step, ns; the ratio is of the time added", program)
+    """The three programs run side by side and take turns, since starting PyTorch takes far longer than a turn."""
+    print("Training step, ns; the ratio is of the time added")
+    launchers = {"plain": [], "warpline": warpline(), "nsys": nsys()}
+    with contextlib.ExitStack() as stack:
+        for name, words in launchers.items():
+            pipes = [scratch / f"{name}.requests", scratch / f"{name}.replies"]
+            for pipe in pipes:
+                os.mkfifo(pipe)
+            command = [*words, "python3", options.programs / "torch-workloads.py", "timed", *pipes]
+            stack.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
+        turns = {}
+        for name in launchers:
+            requests = stack.enter_context(open(scratch / f"{name}.requests", "w", buffering=1))
+            replies = stack.enter_context(open(scratch / f"{name}.replies"))
+            turns[name] = functools.partial(take_turn, requests, replies)
+            turns[name]()
+        plain, ours, theirs = medians(turns, 3 * options.rounds)
     verdict((ours - plain) / (theirs - plain), 0.5)
 
 
@@ -138,6 +160,8 @@ def reason_to_skip(row):
         return "there is no nsys; give its path in NSYS"
     if row != "nvtx" and not (row == "session" and options.kept) and not run(workloads, "timed-launches", 1):
         return "there is no GPU"
+    if row == "step" and subprocess.run(["python3", "-c", FIND_TORCH], check=False).returncode != 0:
+        return "there is no PyTorch"
     return None
 
 
