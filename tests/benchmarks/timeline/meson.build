@@ -1,3 +1,4 @@
 if have_gui
-  benchmark('window', executable('benchmark-window', 'trial.c', 'window.c', dependencies: gui_harness_dep), timeout: 3600)
+  program = executable('benchmark-window', 'trial.c', 'window.c', dependencies: gui_harness_dep)
+  benchmark('window', program, env: test_env, depends: programs, timeout: 3600)
 endif
