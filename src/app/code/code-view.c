@@ -1,12 +1,13 @@
 #include "app/code/code-view.h"
 
+#include "app/code/scroller.h"
+
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
 #define BYTES_A_FRAME (128 << 10)
 /* Colouring reads from the start of the file, which keeps a core busy for long. */
 #define MOST_BYTES_COLOURED (2 << 20)
-#define CONTEXT_LINES 3
 #define LINE_PADDING 1
 #define ROOM_FOR_TIMES 130
 
@@ -16,9 +17,8 @@ struct _WplCodeView {
   char *text;
   size_t size, filled;
   guint filling;
-  WplLineRun wanted; /* to reveal once the text is there and laid out */
-  guint revealing, laying_out;
-  gboolean is_scrolling, is_waiting_for_map;
+  WplScroller *scroller;
+  WplLineRun wanted; /* these two wait for the text to be filled in */
   uint32_t wanted_cursor;
   uint32_t pointed;
   double pointer_x, pointer_y;
@@ -73,72 +73,10 @@ WplLineRun wpl_code_view_get_visible_lines(WplCodeView *self) {
   return (WplLineRun){nearest_line(self, 0), nearest_line(self, gtk_widget_get_height(GTK_WIDGET(self)) - 1)};
 }
 
-/* Lines are laid out from the top down, in idle time, and have no height until then. Scrolling to a mark lays
- * out those around it, but only once some line has changed. Inside a frame, that would come too late for the
- * scroll bars. */
-static gboolean lay_out_wanted_lines(gpointer data) {
-  WplCodeView *self = data;
-  self->laying_out = 0;
-  uint32_t line = self->wanted.first;
-  GtkTextIter start = start_of(self, line), end = start_of(self, line + 1), before = start_of(self, line - 1);
-  GtkTextMark *mark = gtk_text_buffer_get_mark(buffer_of(self), "reveal");
-  gtk_text_buffer_move_mark(buffer_of(self), mark, &start);
-  gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self), mark, 0, TRUE, 1, 0);
-  gtk_text_buffer_apply_tag_by_name(buffer_of(self), "nudge", &before, &end);
-  gtk_text_buffer_remove_tag_by_name(buffer_of(self), "nudge", &before, &end);
-  return G_SOURCE_REMOVE;
-}
-
-static gboolean is_laid_out(WplCodeView *self, uint32_t line) {
-  int top = 0, bottom = 0;
-  wpl_code_view_locate(self, (WplLineRun){line, line}, &top, &bottom);
-  return bottom > top;
-}
-
-static gboolean reveal_when_laid_out(GtkWidget *widget, GdkFrameClock *clock, gpointer unused) {
-  WplCodeView *self = WPL_CODE_VIEW(widget);
-  int height = gtk_widget_get_height(widget);
-  if (self->filling != 0 || (height == 0 && gtk_widget_get_mapped(widget)))
-    return G_SOURCE_CONTINUE;
-  self->is_waiting_for_map = !gtk_widget_get_mapped(widget);
-  int top = 0, bottom = 0;
-  wpl_code_view_locate(self, self->wanted, &top, &bottom);
-  gboolean is_in_view =
-      !self->is_scrolling && is_laid_out(self, self->wanted.last) && top >= 0 && bottom <= height;
-  if (!is_in_view && !self->is_waiting_for_map) {
-    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, "0");
-    int line_height = 0;
-    pango_layout_get_pixel_size(layout, NULL, &line_height);
-    int page = height / (line_height + 2 * LINE_PADDING);
-    int64_t spare = page - ((int64_t)self->wanted.last - self->wanted.first + 1);
-    uint32_t first =
-        MAX(1, self->wanted.first - (spare > 0 ? MIN(spare / 2, MAX(CONTEXT_LINES, spare / 3)) : 1));
-    self->is_scrolling = !is_laid_out(self, first) || !is_laid_out(self, first + page);
-    if (self->is_scrolling) {
-      if (self->laying_out == 0)
-        self->laying_out = g_idle_add_full(G_PRIORITY_HIGH_IDLE, lay_out_wanted_lines, self, NULL);
-      return G_SOURCE_CONTINUE;
-    }
-    wpl_code_view_locate(self, (WplLineRun){first, first}, &top, &bottom);
-    GtkAdjustment *down = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self));
-    gtk_adjustment_set_value(down, first == 1 ? 0 : gtk_adjustment_get_value(down) + top);
-    gtk_adjustment_set_value(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self)), 0);
-  }
-  self->revealing = 0;
-  return G_SOURCE_REMOVE;
-}
-
-static void on_map(WplCodeView *self) {
-  if (self->is_waiting_for_map)
-    wpl_code_view_reveal(self, self->wanted);
-}
-
 void wpl_code_view_reveal(WplCodeView *self, WplLineRun lines) {
-  if (lines.first == 0)
-    return;
   self->wanted = lines;
-  if (self->revealing == 0)
-    self->revealing = gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_when_laid_out, NULL, NULL);
+  if (self->filling == 0)
+    wpl_scroller_reveal(self->scroller, lines);
 }
 
 void wpl_code_view_place_cursor(WplCodeView *self, uint32_t line) {
@@ -165,6 +103,7 @@ static gboolean fill(gpointer data) {
     return G_SOURCE_CONTINUE;
   self->filling = 0;
   wpl_code_view_place_cursor(self, self->wanted_cursor);
+  wpl_code_view_reveal(self, self->wanted);
   return G_SOURCE_REMOVE;
 }
 
@@ -196,9 +135,6 @@ static void new_buffer(WplCodeView *self, GtkSourceLanguage *language) {
       g_object_new(GTK_SOURCE_TYPE_BUFFER, "language", language, "enable-undo", FALSE,
                    "highlight-matching-brackets", FALSE, NULL);
   gtk_text_view_set_buffer(GTK_TEXT_VIEW(self), GTK_TEXT_BUFFER(buffer));
-  GtkTextIter start = start_of(self, 1);
-  gtk_text_buffer_create_mark(GTK_TEXT_BUFFER(buffer), "reveal", &start, TRUE);
-  gtk_text_buffer_create_tag(GTK_TEXT_BUFFER(buffer), "nudge", "rise", 0, NULL);
   follow_style(self);
 }
 
@@ -212,6 +148,8 @@ void wpl_code_view_set_document(WplCodeView *self, const WplDocument *document) 
   self->size = strlen(text);
   self->filled = 0;
   self->wanted_cursor = 1;
+  self->wanted = (WplLineRun){0};
+  wpl_scroller_reveal(self->scroller, self->wanted);
   self->pointed = 0;
   new_buffer(self,
              document != NULL && self->size <= MOST_BYTES_COLOURED ? language_of(document->path) : NULL);
@@ -309,7 +247,7 @@ static void finalize(GObject *object) {
 static void dispose(GObject *object) {
   WplCodeView *self = WPL_CODE_VIEW(object);
   g_clear_handle_id(&self->filling, g_source_remove);
-  g_clear_handle_id(&self->laying_out, g_source_remove);
+  g_clear_pointer(&self->scroller, wpl_scroller_free);
   g_clear_pointer(&self->text, g_free);
   G_OBJECT_CLASS(wpl_code_view_parent_class)->dispose(object);
 }
@@ -353,7 +291,7 @@ static void constructed(GObject *object) {
   new_buffer(self, NULL);
   gtk_widget_set_cursor_from_name(numbers_of(self), "pointer");
   add_input(self);
-  g_signal_connect(self, "map", G_CALLBACK(on_map), NULL);
+  self->scroller = wpl_scroller_new(GTK_TEXT_VIEW(self));
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(follow_style), self,
                           G_CONNECT_SWAPPED);
 }

@@ -11,6 +11,7 @@ code_pane_sources = [
     'menus.c',
     'notices.c',
     'partners.c',
+    'scroller.c',
     'time-gutter.c',
   ),
   gnome.compile_resources(

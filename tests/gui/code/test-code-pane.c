@@ -365,6 +365,11 @@ static void test_long_file(void) {
   show(&scene);
   wpl_gui_wait_until(shows_around(&scene, WPL_SIDE_CODE, 99001) &&
                      shows_around(&scene, WPL_SIDE_ORIGIN, 49500));
+  /* It stays there while the lines above are laid out. */
+  GtkAdjustment *down = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(view_of(&scene, WPL_SIDE_CODE)));
+  double laid_out = gtk_adjustment_get_upper(down);
+  wpl_gui_wait_until(gtk_adjustment_get_upper(down) > MIN(laid_out + 20000, 1000000));
+  g_assert_true(shows_around(&scene, WPL_SIDE_CODE, 99001));
   point_at(&scene, WPL_SIDE_CODE, 99005);
   assert_lit(&scene, WPL_SIDE_ORIGIN, "49502-49502");
 }
