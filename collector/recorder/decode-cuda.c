@@ -106,6 +106,8 @@ static void add_work(Cuda *cuda, WplImage *image, const WplSpoolWork *work, WplI
 static void add_kernel(Cuda *cuda, WplImage *image, const WplSpoolKernel *kernel) {
   WplId label = label_of(cuda, image, &kernel->head);
   add_work(cuda, image, &kernel->work, label, 0);
+  if (kernel->work.start > 0 && kernel->work.end > kernel->work.start)
+    image->conversion->kernel_ns += (double)(kernel->work.end - kernel->work.start);
   if (image->conversion->plan != NULL)
     wpl_kernel_plan_count(image->conversion->plan, image, kernel, label);
 }

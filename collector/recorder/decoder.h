@@ -18,6 +18,7 @@ typedef struct {
   GPtrArray *executables; /* paths of the images' programs, each once */
   GHashTable *devices;    /* their ids, by UUID */
   WplKernelPlan *plan;    /* NULL without --kernel-profile */
+  double kernel_ns;       /* the sum of their durations */
 } WplConversion;
 
 /* One program image, while its records are read. Times are the probe's, which the writer takes as they are.

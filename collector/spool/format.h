@@ -78,6 +78,7 @@ typedef struct {
   _Atomic uint32_t pulse;   /* a futex: changing it makes every probe flush and look at `state` */
   _Atomic uint32_t resumed; /* whether `state` has ever been WPL_SPOOL_RECORDING */
   _Atomic int64_t closed_at;
+  uint32_t pc_sampling_period; /* a sample every 2^this cycles */
   /* What follows changes often, so it lies in another cache line than `state`. */
   _Alignas(64) _Atomic uint32_t last_id; /* of a definition */
   _Atomic int32_t write_error;           /* the errno for which events were dropped */

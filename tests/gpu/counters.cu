@@ -1,5 +1,5 @@
 // Kernels with known bottlenecks, each launched twice. All change their data in place, so a launch that is
-// replayed or lost shows in the printed checksum. Usage: counters [graph | threads | reset | long]
+// replayed or lost shows in the printed checksum. Usage: counters [graph | threads | reset | long | small]
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -8,7 +8,6 @@
 
 constexpr int block = 256;
 constexpr int count = 1 << 20;
-constexpr int large_count = 1 << 26;
 
 static void check(cudaError_t result) {
   if (result != cudaSuccess) {
@@ -88,6 +87,7 @@ template <typename Real> static double sum_of_first(const Real *values) {
 
 int main(int argc, char **argv) {
   std::string mode = argc > 1 ? argv[1] : "";
+  int large_count = mode == "small" ? count : 1 << 26;
   float *singles;
   double *doubles;
   check(cudaMalloc(&singles, large_count * sizeof *singles));

@@ -3,13 +3,12 @@
 
 #include <cupti_pmsampling.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define MOST_DEVICES 64
-/* A sample takes 12 kB and some 40 µs to decode, on the probe's own thread. */
+/* A sample takes 12 kB and some 20 µs to decode, on the probe's own thread. */
 #define INTERVAL_NS 200000
-#define SAMPLES_AT_ONCE 512
+#define SAMPLES_AT_ONCE 5000
 #define HARDWARE_BUFFER_BYTES (256 << 20)
 
 static const char *const metric_names[] = {"sm__cycles_active.avg.pct_of_peak_sustained_elapsed",
@@ -97,9 +96,6 @@ static bool write_sample(Sampler *sampler, size_t index) {
                               (int64_t)times.endTimestamp,
                               values[0],
                               values[1]};
-  if (getenv("TRIAL_PM") && index < 3)
-    dprintf(2, "pm %zu %ld %ld now %ld %f %f\n", index, record.start, record.end, wpl_probe_now(), values[0],
-            values[1]);
   /* The very first sample has no true start. */
   if (sampler->has_sampled && wpl_probe_is_recording())
     wpl_probe_write(&record, sizeof record);
@@ -107,34 +103,25 @@ static bool write_sample(Sampler *sampler, size_t index) {
   return true;
 }
 
-/* Returns FALSE if sampling cannot go on. Reads at most two seconds' worth, so that it ends even if decoding
- * is slower than sampling. */
+/* Returns false if sampling cannot go on. */
 static bool collect(Sampler *sampler) {
   WplMetricSet *metrics = &sampler->metrics;
-  for (int round = 0; round < 2000000000 / INTERVAL_NS / SAMPLES_AT_ONCE; round++) {
-    __auto_type decode =
-        WPL_PARAMS(CUpti_PmSampling_DecodeData_Params, .pPmSamplingObject = sampler->object,
-                   .pCounterDataImage = metrics->image, .counterDataImageSize = metrics->image_size);
-    __auto_type info =
-        WPL_PARAMS(CUpti_PmSampling_GetCounterDataInfo_Params, .pCounterDataImage = metrics->image,
-                   .counterDataImageSize = metrics->image_size);
-    if (!WPL_COUNTERS_CALL(cuptiPmSamplingDecodeData, &decode) ||
-        !WPL_COUNTERS_CALL(cuptiPmSamplingGetCounterDataInfo, &info))
+  __auto_type decode =
+      WPL_PARAMS(CUpti_PmSampling_DecodeData_Params, .pPmSamplingObject = sampler->object,
+                 .pCounterDataImage = metrics->image, .counterDataImageSize = metrics->image_size);
+  __auto_type info =
+      WPL_PARAMS(CUpti_PmSampling_GetCounterDataInfo_Params, .pCounterDataImage = metrics->image,
+                 .counterDataImageSize = metrics->image_size);
+  if (!WPL_COUNTERS_CALL(cuptiPmSamplingDecodeData, &decode) ||
+      !WPL_COUNTERS_CALL(cuptiPmSamplingGetCounterDataInfo, &info))
+    return false;
+  /* What does not fit in the image is not kept for the next call. */
+  if (decode.overflow || decode.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL)
+    wpl_probe_write(&(WplSpoolRecord){WPL_RECORD_SAMPLES_LOST}, sizeof(WplSpoolRecord));
+  for (size_t index = 0; index < info.numCompletedSamples; index++)
+    if (!write_sample(sampler, index))
       return false;
-    if (getenv("TRIAL_PM"))
-      dprintf(2, "decode stop %d over %d total %zu pop %zu done %zu\n", decode.decodeStopReason,
-              decode.overflow, info.numTotalSamples, info.numPopulatedSamples, info.numCompletedSamples);
-    if (decode.overflow)
-      wpl_probe_write(&(WplSpoolRecord){WPL_RECORD_SAMPLES_LOST}, sizeof(WplSpoolRecord));
-    for (size_t index = 0; index < info.numCompletedSamples; index++)
-      if (!write_sample(sampler, index))
-        return false;
-    if (!clear_image(sampler))
-      return false;
-    if (decode.decodeStopReason != CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL)
-      break;
-  }
-  return true;
+  return clear_image(sampler);
 }
 
 static void collect_all(bool is_last) {

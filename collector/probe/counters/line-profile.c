@@ -79,11 +79,9 @@ static bool configure(Sampler *sampler, CUcontext context) {
       {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_DATA_BUFFER,
        .attributeData.samplingDataBufferData = {&sampler->data}},
       {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_COLLECTION_MODE,
-       .attributeData.collectionModeData = {getenv("TRIAL_SERIAL")
-                                                ? 2
-                                                : CUPTI_PC_SAMPLING_COLLECTION_MODE_CONTINUOUS}},
+       .attributeData.collectionModeData = {CUPTI_PC_SAMPLING_COLLECTION_MODE_CONTINUOUS}},
       {CUPTI_PC_SAMPLING_CONFIGURATION_ATTR_TYPE_SAMPLING_PERIOD,
-       .attributeData.samplingPeriodData = {getenv("TRIAL_PERIOD") ? atoi(getenv("TRIAL_PERIOD")) : 12}},
+       .attributeData.samplingPeriodData = {wpl_probe_control->pc_sampling_period}},
   };
   return WPL_COUNTERS_CALL(cuptiPCSamplingSetConfigurationAttribute,
                            &SIZED(CUpti_PCSamplingConfigurationInfoParams, .ctx = context,

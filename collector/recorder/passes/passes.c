@@ -5,7 +5,7 @@
 #include "recorder/passes/line-samples.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
+#include <math.h>
 
 typedef struct {
   const char *option, *stage;
@@ -95,6 +95,20 @@ static void report_progress(const WplRecordStatus *status, gpointer data) {
   wpl_progress_step(pass->progress, pass->stage, fraction, NULL);
 }
 
+/* Short programs need a fine period to get samples at all, and long ones would overflow the GPU's buffer with
+ * it. */
+static uint32_t choose_sampling_period(const WplConversion *conversion) {
+  const double wanted_samples = 8e6;
+  const double cycles_per_ns = 2;
+  uint32_t multiprocessors = 1;
+  for (WplId id = 1; id <= wpl_writer_count(conversion->writer, WPL_TABLE_DEVICES); id++) {
+    const WplDevice *device = wpl_writer_get(conversion->writer, WPL_TABLE_DEVICES, id);
+    multiprocessors = MAX(multiprocessors, device->multiprocessors);
+  }
+  double cycles = conversion->kernel_ns * cycles_per_ns * multiprocessors / wanted_samples;
+  return (uint32_t)CLAMP(ceil(log2(cycles)), 8, 24);
+}
+
 static gboolean measure(Pass *pass, const GArray *plan, GError **error) {
   g_autofree char *plan_path = g_build_filename(pass->spool->path, WPL_PLAN_FILE, NULL);
   if (plan != NULL &&
@@ -111,6 +125,7 @@ static gboolean measure(Pass *pass, const GArray *plan, GError **error) {
                               .stoppable = timed->stoppable,
                               .on_status = report_progress,
                               .user_data = pass};
+  pass->spool->control->pc_sampling_period = choose_sampling_period(pass->conversion);
   int status = 0;
   if (!wpl_run_into_spool(&options, pass->spool, &status, &pass->was_interrupted, error))
     return FALSE;
@@ -144,10 +159,6 @@ static void run_pass(Pass *pass, const GArray *plan) {
     wpl_spool_remove(spool);
 }
 
-static gboolean has_kernels(WplWriter *writer) {
-  return wpl_writer_count(writer, WPL_TABLE_LAUNCHES) > 0;
-}
-
 void wpl_run_passes(WplConversion *conversion, const WplProgress *progress) {
   WplWriter *writer = conversion->writer;
   Pass kernels = {"--kernel-profile", _(kernel_stage), WPL_SPOOL_KERNEL_PROFILE, conversion, progress};
@@ -158,7 +169,7 @@ void wpl_run_passes(WplConversion *conversion, const WplProgress *progress) {
       run_pass(&kernels, entries);
     wpl_kernel_plan_explain(conversion->plan, kernels.has_failed || kernels.was_interrupted);
   }
-  if (conversion->options->line_profile && !kernels.was_interrupted && has_kernels(writer)) {
+  if (conversion->options->line_profile && !kernels.was_interrupted && conversion->kernel_ns > 0) {
     run_pass(&lines, NULL);
     if (!lines.has_failed && wpl_writer_count(writer, WPL_TABLE_LINE_SAMPLES) == 0)
       wpl_writer_warn(writer, _("The kernels were too short for --line-profile to take any sample."));

@@ -1,6 +1,6 @@
 """Compares --kernel-profile with Nsight Compute: the same metrics of the same launches, and the time taken.
 
-Usage: against-ncu.py WARPLINE COUNTERS_PROGRAM [ROUNDS]
+Usage: against-ncu.py WARPLINE COUNTERS_PROGRAM [ROUNDS [MODE]]
 """
 
 import csv
@@ -51,16 +51,17 @@ def main():
     if not shutil.which("ncu") or subprocess.run([program], capture_output=True).returncode != 0:
         print("Skipped: this needs a GPU and ncu.")
         return 77
+    program = [program, *sys.argv[4:]]
     ncu = ["ncu", "--clock-control", "none", "--cache-control", "none", "--launch-skip", str(len(KERNELS))]
-    ncu += ["--metrics", ",".join([*COMPARED.values(), *ALSO_COLLECTED]), "--csv", "--page", "raw", program]
+    ncu += ["--metrics", ",".join([*COMPARED.values(), *ALSO_COLLECTED]), "--csv", "--page", "raw", *program]
     times = {"trace": [], "both": [], "ncu": []}
     differences = {key: [] for key in COMPARED}
     with tempfile.TemporaryDirectory() as folder:
         session = folder + "/counters.warpline"
         record = [warpline, "record", "--force", "-o", session]
         for _ in range(int(sys.argv[3]) if len(sys.argv) > 3 else 3):
-            times["trace"].append(timed(*record, "--", program)[0])
-            times["both"].append(timed(*record, "--kernel-profile", "--", program)[0])
+            times["trace"].append(timed(*record, "--", *program)[0])
+            times["both"].append(timed(*record, "--kernel-profile", "--", *program)[0])
             seconds, output = timed(*ncu)
             times["ncu"].append(seconds)
             theirs = by_kernel(output, "Kernel Name")
