@@ -35,11 +35,15 @@ gpu_test_dep = declare_dependency(
 test_counters = executable('test-counters', 'test-counters.c', dependencies: gpu_test_dep)
 test('counters', test_counters, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
 
+gpu_files += [fs.copyfile('call-sites.cu'), fs.copyfile('python-kernels.py')]
+test_gpu_code = executable('test-gpu-code', 'test-gpu-code.c', dependencies: [gpu_test_dep, code_dep])
+test('gpu-code', test_gpu_code, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
+
 test_gpu = executable('test-gpu', 'test-gpu.c', dependencies: [recorded_dep, dependency('dl')])
 test('gpu', test_gpu, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
 
 make_bundle = find_program(meson.project_source_root() / 'build-aux/make-bundle')
-bundled_tests = [test_counters, files('../benchmarks/passes/against-ncu.py'), test_gpu, gpu_files, files('../benchmarks/collector/recording-cost.py')]
+bundled_tests = [test_gpu_code, test_counters, files('../benchmarks/passes/against-ncu.py'), test_gpu, gpu_files, files('../benchmarks/collector/recording-cost.py')]
 run_target(
   'bundle',
   command: [make_bundle, meson.project_build_root() / 'bundle', warpline, probe, collector_library, '--tests', bundled_tests],

@@ -2,21 +2,7 @@
  * the sessions are left there to look at. */
 #include "code/origins.h"
 #include "collector/recorded.h"
-
-#include <dlfcn.h>
-
-static gboolean can_run(const char *const *check) {
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-  g_autofree char *program = g_find_program_in_path(check[0]);
-  if (driver == NULL || !g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS)) {
-    g_test_skip("There is no NVIDIA GPU.");
-    return FALSE;
-  }
-  g_auto(WplOutcome) outcome = program != NULL ? wpl_run_in(NULL, check) : (WplOutcome){.status = 127};
-  if (outcome.status != 0)
-    g_test_skip_printf("This fails here: %s %s", check[0], check[g_strv_length((char **)check) - 1]);
-  return outcome.status == 0;
-}
+#include "gpu/machine.h"
 
 static void keep(WplSession *session, const char *name) {
   const char *folder = g_getenv("WARPLINE_TEST_KEEP");
@@ -56,12 +42,16 @@ static void assert_ptx_leads_to(WplSession *session, const WplSite *site, const 
   assert_line(session, site->source, wpl_origins_at(origins, line).line, code);
 }
 
-static void test_call_sites(gconstpointer optimization) {
-  if (!can_run((const char *const[]){"nvcc", "--version", NULL}))
+/* Built here, since a bundle's programs have their debugging information stripped. */
+static void check_call_sites(const char *optimization) {
+  g_autofree char *nvcc = g_find_program_in_path("nvcc");
+  if (nvcc == NULL) {
+    g_test_skip("nvcc is not on the PATH.");
     return;
+  }
   const char *program = wpl_scratch_path("call-sites");
   g_auto(WplOutcome) built =
-      wpl_run("nvcc", "-g", optimization, "-lineinfo", "-o", program, wpl_beside_test("call-sites.cu"));
+      wpl_run(nvcc, "-g", optimization, "-lineinfo", "-o", program, wpl_beside_test("call-sites.cu"));
   g_assert_cmpint(built.status, ==, 0);
   g_auto(WplRecorded) run = RECORD("--call-sites", program);
   WplSession *session = run.session;
@@ -87,9 +77,15 @@ static void test_call_sites(gconstpointer optimization) {
   assert_ptx_leads_to(session, kernel, "st.global", "*= 2");
 }
 
+static void test_plain_call_sites(void) {
+  check_call_sites("-O0");
+}
+
+static void test_optimized_call_sites(void) {
+  check_call_sites("-O2");
+}
+
 static void test_python_kernels(void) {
-  if (!can_run((const char *const[]){"python3", "-c", "import triton", NULL}))
-    return;
   g_auto(WplRecorded) run = RECORD("python3", wpl_beside_test("python-kernels.py"));
   WplSession *session = run.session;
   keep(session, "python-kernels.warpline");
@@ -107,9 +103,9 @@ static void test_python_kernels(void) {
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, NULL);
-  g_test_add_data_func("/code/call-sites/plain", "-O0", test_call_sites);
-  g_test_add_data_func("/code/call-sites/optimized", "-O2", test_call_sites);
-  g_test_add_func("/code/python-kernels", test_python_kernels);
+  wpl_gpu_test_init(&argc, &argv);
+  wpl_gpu_test_add("/code/call-sites/plain", test_plain_call_sites);
+  wpl_gpu_test_add("/code/call-sites/optimized", test_optimized_call_sites);
+  wpl_gpu_test_add_python("/code/python-kernels", "triton", test_python_kernels);
   return g_test_run();
 }
