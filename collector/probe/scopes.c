@@ -36,12 +36,14 @@ typedef struct {
   int32_t trial_occurrences;
   int64_t trial_ns;
   int64_t granted; /* all that `shared.left` was given since the last flush */
+  int64_t earlier; /* occurrences that were timed or flushed */
 } Tally;
 
 typedef struct {
   struct warpline_tally shared;
   Tally *tally;
   int64_t start;
+  int64_t occurrences_before;
 } Frame;
 
 /* Never unmapped, since marked code keeps pointers into it. A new thread takes over one that has been left.
@@ -68,12 +70,16 @@ static Thread *_Atomic all_threads;
 static pthread_key_t exit_key;
 static bool have_exit_key;
 
+static int64_t counted(const Tally *tally) {
+  return tally->granted - tally->shared.left;
+}
+
 static void write_counts(const Thread *thread, int64_t now) {
   for (unsigned i = 0; i < thread->n_pending && thread->spool == wpl_probe_control; i++) {
     const Tally *tally = thread->pending[i];
     WplSpoolScopeFold fold = {{WPL_RECORD_SCOPE_FOLD, .id = tally->definition},
                               now,
-                              tally->granted - tally->shared.left,
+                              counted(tally),
                               (int64_t)tally->shared.iterations,
                               thread->tid};
     if ((fold.occurrences > 0 || fold.iterations > 0) && !wpl_probe_write(&fold, sizeof fold))
@@ -85,6 +91,7 @@ static void write_counts(const Thread *thread, int64_t now) {
 static void forget_counts(Thread *thread) {
   for (; thread->n_pending > 0; thread->n_pending--) {
     Tally *tally = thread->pending[thread->n_pending - 1];
+    tally->earlier += counted(tally);
     tally->shared = (struct warpline_tally){0};
     tally->granted = 0;
     tally->is_pending = false;
@@ -108,20 +115,19 @@ static void grant(Thread *thread, Tally *tally, int32_t occurrences) {
   tally->shared.left += occurrences;
 }
 
-static void judge(Thread *thread, Tally *tally, int64_t duration) {
-  if (tally->is_folded) {
-    tally->is_folded = duration < SHORT_NS;
-  } else {
+static void judge(Tally *tally, int64_t duration) {
+  if (tally->is_folded && duration >= SHORT_NS) {
+    tally->is_folded = false;
+    tally->batch = FIRST_BATCH;
+    tally->granted -= tally->shared.left;
+    tally->shared.left = 0;
+  } else if (!tally->is_folded) {
     tally->trial_ns += duration;
     if (++tally->trial_occurrences < TRIAL_OCCURRENCES)
       return;
     tally->is_folded = tally->trial_ns < (int64_t)SHORT_NS * TRIAL_OCCURRENCES;
     tally->trial_ns = tally->trial_occurrences = 0;
   }
-  if (!tally->is_folded)
-    tally->batch = FIRST_BATCH;
-  else if (tally->shared.left == 0)
-    grant(thread, tally, tally->batch);
 }
 
 static void leave(struct warpline_tally *scope, unsigned long iterations) {
@@ -133,12 +139,16 @@ static void leave(struct warpline_tally *scope, unsigned long iterations) {
   self.busy = true;
   int64_t now = wpl_probe_now();
   thread->depth = frame - thread->frames;
-  if (now - frame->start >= (int64_t)SCOPE_NS_PER_COUNT * thread->n_pending ||
+  Tally *tally = frame->tally;
+  int64_t duration = now - frame->start;
+  /* A recursive call shares its time with those inside it. */
+  int64_t occurrences = tally->earlier + counted(tally) - frame->occurrences_before;
+  judge(tally, occurrences > 1 ? duration / occurrences : duration);
+  if ((!tally->is_folded && duration >= (int64_t)SCOPE_NS_PER_COUNT * thread->n_pending) ||
       now - thread->flushed_at >= FLUSH_INTERVAL_NS)
     flush(thread, now);
   WplSpoolScopeEnd end = {{WPL_RECORD_SCOPE_END, .small = thread->depth}, now, (int64_t)iterations};
   wpl_probe_write(&end, iterations != 0 ? sizeof end : sizeof(WplSpoolMoment));
-  judge(thread, frame->tally, now - frame->start);
   self.busy = false;
 }
 
@@ -204,13 +214,17 @@ static struct warpline_tally *begin(Thread *thread, Tally *tally, bool is_loop) 
   }
   if (tally->is_pending && tally->batch < LARGEST_BATCH)
     tally->batch *= 2;
+  if (tally->is_folded)
+    grant(thread, tally, tally->batch);
   WplSpoolMoment *record = wpl_probe_reserve(sizeof *record);
   if (record == NULL) {
     wpl_probe_count_dropped(1);
     return NULL;
   }
   Frame *frame = &thread->frames[thread->depth];
-  *frame = (Frame){.shared.leave = leave, .tally = tally, .start = record->time = wpl_probe_now()};
+  *frame =
+      (Frame){.shared.leave = leave, .tally = tally, .occurrences_before = tally->earlier++ + counted(tally)};
+  frame->start = record->time = wpl_probe_now();
   wpl_probe_commit(record, sizeof *record, WPL_RECORD_SCOPE_BEGIN, thread->depth++, tally->definition);
   return &frame->shared;
 }

@@ -78,6 +78,8 @@ static void test_hot_scopes_are_folded(void) {
   g_assert_true(wpl_scope_total(session, "short_sum").flags & WPL_LABEL_FOLDED);
   wpl_assert_scope(session, "sometimes_long", 100001, 0);
   g_assert_cmpint(wpl_scope_total(session, "sometimes_long").longest, >=, 2000000);
+  wpl_assert_scope(session, "fibonacci", 1028457, 0);
+  g_assert_cmpint(wpl_scope_total(session, "fibonacci").events, <, 100000);
   wpl_assert_scope(session, "nest_loop_0", 1, 100);
   const char *warnings = wpl_session_warnings_text(session);
   g_assert_true(g_regex_match_simple("folded into counts.*short_sum", warnings, 0, 0));

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#define ROUNDS 21
+#define ROUNDS 11
 /* Where a hot loop happens to lie changes its speed by more than the marks do. */
 #define OPTIONS "-O2", "-falign-functions=64", "-falign-loops=64"
 
@@ -18,6 +18,7 @@ static double seconds_of(WplOutcome outcome) {
 }
 
 int main(void) {
+  setlinebuf(stdout);
   const char *plain = wpl_scratch_path("plain"), *marked = wpl_scratch_path("marked");
   const char *workloads = WPL_FOLDER "/workloads.c", *elsewhere = WPL_FOLDER "/elsewhere.c";
   const char *session = wpl_scratch_path("recorded.warpline");

@@ -30,6 +30,8 @@ static int nest(int n) {
   return sum;
 }
 
+static int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+
 int main(void) {
   int sums[2] = {0};
   pthread_t thread;
@@ -38,5 +40,5 @@ int main(void) {
   pthread_join(thread, NULL);
   many_short();
   sometimes_long(1);
-  return nest(100) + sums[0] + sums[1];
+  return fibonacci(28) + nest(100) + sums[0] + sums[1];
 }
