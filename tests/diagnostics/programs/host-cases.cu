@@ -207,12 +207,11 @@ static void log_while_computing() {
 }
 
 int main(int argc, char **argv) {
-  // A program starts only once, so this case has one run, and its twin is the same code warmed up.
-  run_once("cold-run", start_and_compute);
-  for (int run = 0; run < RUNS; run++)
-    run_once("cold-run/fixed", start_and_compute);
-
+  if (argc > 1 && strcmp(argv[1], "cold-run") != 0)
+    set_up();
   const Case cases[] = {
+      // The flaw is in its first run, and the twin is the same code warmed up.
+      {"cold-run", start_and_compute, start_and_compute},
       {"long-cpu-loop", sum_on_cpu, sum_on_gpu},
       {"copy-feeds-cpu-loop", copy_everything_to_filter, copy_what_is_filtered},
       {"copy-in-loop", upload_in_each_step, upload_before_the_steps},
