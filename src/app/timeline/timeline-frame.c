@@ -29,19 +29,41 @@ static WplSceneState build(WplTimeline *self) {
   return wpl_scene_build(scene);
 }
 
-/* A texture costs every renderer one copy, where a cairo node would be recorded and replayed. */
-static GdkTexture *paint(WplTimeline *self) {
+static cairo_surface_t *paint(WplTimeline *self) {
   int scale = wpl_stamps_scale(self->scene.stamps);
-  int width = gtk_widget_get_width(GTK_WIDGET(self)) * scale,
-      height = gtk_widget_get_height(GTK_WIDGET(self)) * scale;
-  size_t stride = (size_t)width * 4;
-  guchar *pixels = g_malloc(stride * height);
-  cairo_surface_t *surface =
-      cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, width, height, (int)stride);
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, gtk_widget_get_width(GTK_WIDGET(self)) * scale,
+                                                        gtk_widget_get_height(GTK_WIDGET(self)) * scale);
   wpl_draw_list_paint(self->scene.list, self->scene.stamps, surface);
+  return surface;
+}
+
+/* Takes `surface`, whose unused bytes the painter leaves opaque. */
+static GdkTexture *texture_of(cairo_surface_t *surface) {
+  int height = cairo_image_surface_get_height(surface);
+  size_t stride = cairo_image_surface_get_stride(surface);
+  g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(cairo_image_surface_get_data(surface), stride * height,
+                                                       (GDestroyNotify)cairo_surface_destroy, surface);
+  return gdk_memory_texture_new(cairo_image_surface_get_width(surface), height, GDK_MEMORY_DEFAULT, bytes, stride);
+}
+
+/* A GPU takes a texture as it is. GTK 4.8's cairo renderer would take each of its pixels through floats, which
+ * costs three times the rest of the frame. */
+static void append_pixels(WplTimeline *self, GtkSnapshot *snapshot) {
+  GtkWidget *widget = GTK_WIDGET(self);
+  graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
+  cairo_surface_t *surface = paint(self);
+  if (!GSK_IS_CAIRO_RENDERER(gtk_native_get_renderer(gtk_widget_get_native(widget)))) {
+    g_autoptr(GdkTexture) texture = texture_of(surface);
+    gtk_snapshot_append_texture(snapshot, texture, &bounds);
+    return;
+  }
+  double scale = wpl_stamps_scale(self->scene.stamps);
+  cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &bounds);
+  cairo_scale(cr, 1 / scale, 1 / scale);
+  cairo_set_source_surface(cr, surface, 0, 0);
+  cairo_paint(cr);
+  cairo_destroy(cr);
   cairo_surface_destroy(surface);
-  g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, stride * height);
-  return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
 }
 
 static gboolean show_scan_progress(gpointer data) {
@@ -67,10 +89,7 @@ void wpl_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     return;
   wpl_stamps_begin_frame(self->scene.stamps, MOST_NEW_NAMES);
   WplSceneState state = build(self);
-  g_autoptr(GdkTexture) texture = paint(self);
-  gtk_snapshot_append_texture(
-      snapshot, texture,
-      &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)));
+  append_pixels(self, snapshot);
   gtk_widget_snapshot_child(widget, self->scrollbar, snapshot);
   gtk_widget_snapshot_child(widget, self->scan_bar, snapshot);
   gtk_widget_snapshot_child(widget, self->tip, snapshot);
@@ -93,7 +112,7 @@ GdkTexture *wpl_timeline_take_picture(WplTimeline *self) {
   wpl_timeline_update_pointing(self);
   wpl_stamps_begin_frame(self->scene.stamps, G_MAXINT);
   build(self);
-  return paint(self);
+  return texture_of(paint(self));
 }
 
 gboolean wpl_timeline_save_png(WplTimeline *self, const char *path, GError **error) {
