@@ -30,7 +30,7 @@
     </key>
     <key name="tabs-share" type="d">
       <range min="0" max="1"/>
-      <default>0.42</default>
+      <default>0.43</default>
       <summary>The share of the width that diagnostics and tables take beside the code</summary>
     </key>
     <key name="show-sidebar" type="b">
@@ -44,6 +44,10 @@
     <key name="show-code" type="b">
       <default>true</default>
       <summary>Whether the code is shown</summary>
+    </key>
+    <key name="summary-unfolded" type="b">
+      <default>true</default>
+      <summary>Whether the summary shows more than its title</summary>
     </key>
     <key name="summary-breakdown" type="b">
       <default>false</default>

@@ -4,7 +4,7 @@
 
 #include "app/widgets/file-dialog.h"
 #include "app/widgets/paint.h"
-#include "app/widgets/wording.h"
+#include "base/units.h"
 #include "formats/draft.h"
 #include "formats/export.h"
 
@@ -62,8 +62,8 @@ static WplFocus chosen_focus(WplExportDialog *self) {
 static void show_choice(WplExportDialog *self) {
   if (self->model == NULL)
     return;
-  g_autofree char *range = wpl_wording_range(chosen_focus(self).range);
-  adw_action_row_set_subtitle(ADW_ACTION_ROW(self->range), range);
+  adw_action_row_set_subtitle(ADW_ACTION_ROW(self->range),
+                              wpl_format_time(wpl_range_duration(chosen_focus(self).range)).text);
   gtk_widget_set_sensitive(GTK_WIDGET(self->range), chosen_format(self) != PICTURE);
 }
 

@@ -95,6 +95,10 @@ WplRange wpl_model_get_run_range(WplModel *self) {
   return self->run_focus.range;
 }
 
+int64_t wpl_model_run_time(WplModel *self, int64_t time) {
+  return time - self->run_focus.range.start;
+}
+
 WplRange wpl_model_get_visible_range(WplModel *self) {
   return self->visible;
 }

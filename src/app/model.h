@@ -33,6 +33,9 @@ void wpl_model_set_run(WplModel *self, guint run);
 const WplFocus *wpl_model_get_run_focus(WplModel *self);
 WplRange wpl_model_get_run_range(WplModel *self); /* with the GPU work that it launched */
 
+/* People are shown times from the start of the shown run, as on the ruler. */
+int64_t wpl_model_run_time(WplModel *self, int64_t time);
+
 /* Where the timeline is, or is on its way to. Not clamped: that is the timeline's business. */
 WplRange wpl_model_get_visible_range(WplModel *self);
 void wpl_model_set_visible_range(WplModel *self, WplRange range);

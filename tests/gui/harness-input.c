@@ -92,6 +92,22 @@ void wpl_gui_click_label(gpointer root, const char *part) {
   wpl_gui_click(wpl_gui_find_label(root, part));
 }
 
+void wpl_gui_click_link(gpointer root, const char *text) {
+  wpl_gui_wait_until(wpl_gui_find_label(root, text) != NULL);
+  wpl_gui_settle();
+  GtkLabel *label = wpl_gui_find_label(root, text);
+  scroll_into_view(GTK_WIDGET(label));
+  const char *whole = gtk_label_get_text(label);
+  PangoRectangle letter;
+  pango_layout_index_to_pos(gtk_label_get_layout(label), (int)(strstr(whole, text) - whole) + 1, &letter);
+  int x, y;
+  gtk_label_get_layout_offsets(label, &x, &y);
+  x += PANGO_PIXELS(letter.x + letter.width / 2);
+  y += PANGO_PIXELS(letter.y + letter.height / 2);
+  wpl_gui_point(label, x, y);
+  wpl_gui_click_at(label, x, y, 1);
+}
+
 static void hold(const char *modifier, gboolean down) {
   if (modifier != NULL)
     wpl_gui_xdotool("%s %s", down ? "keydown" : "keyup", modifier);

@@ -90,6 +90,12 @@ void wpl_gui_test_init(int *argc, char ***argv) {
   adw_init();
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink", FALSE,
                "gtk-font-name", "Cantarell 11", NULL);
+  /* With no compositor GTK would draw a thick frame. */
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+  gtk_css_provider_load_from_data(
+      style, "window.solid-csd { padding: 0; box-shadow: none; border: 1px solid @borders; }", -1);
+  gtk_style_context_add_provider_for_display(gdk_display_get_default(), GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_USER);
   /* Some conditions change with no event of ours, such as a file that another process writes. */
   g_timeout_add(20, wake_up, NULL);
 }

@@ -44,6 +44,7 @@ void wpl_gui_point(gpointer widget, double x, double y);
 void wpl_gui_click(gpointer widget); /* in its middle, scrolled into view */
 void wpl_gui_click_at(gpointer widget, double x, double y, int n_clicks);
 void wpl_gui_click_label(gpointer root, const char *part); /* waits for it first */
+void wpl_gui_click_link(gpointer root, const char *text);  /* on these very words of a label */
 void wpl_gui_drag(gpointer widget, double x0, double y0, double x1, double y1, const char *modifier);
 void wpl_gui_wheel(gpointer widget, double x, double y, int steps_up, const char *modifier);
 void wpl_gui_key(const char *keys); /* as xdotool names them: "ctrl+f", "Home" */

@@ -12,7 +12,7 @@ gui_harness_dep = declare_dependency(
   dependencies: harness_deps,
 )
 
-foreach folder : ['timeline', 'code']
+foreach folder : ['timeline', 'code', 'window']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

@@ -173,7 +173,7 @@ static void on_row_chosen(WplCallTreePane *self, guint index) {
   const Row *row = row_at(self, index);
   self->chosen = row->path;
   if (row->node->longest.lane != 0)
-    wpl_model_reveal(self->model, &row->node->longest);
+    wpl_pane_reveal(self, self->model, &row->node->longest);
 }
 
 typedef struct {

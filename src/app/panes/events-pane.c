@@ -13,8 +13,8 @@ struct _WplEventsPane {
   AdwBin parent_instance;
   WplTableView *table;
   WplModel *model;
+  WplFocus focus; /* of the rows */
   guint page;
-  int64_t resolution; /* of the start times shown */
   WplJob job;
 };
 
@@ -29,7 +29,9 @@ static void describe_name(gconstpointer event, gpointer owner, WplCellContent *c
 }
 
 static void describe_start(gconstpointer event, gpointer owner, WplCellContent *cell) {
-  cell->text = wpl_wording_instant(((const WplEvent *)event)->start, WPL_EVENTS_PANE(owner)->resolution);
+  WplEventsPane *self = owner;
+  cell->text = wpl_wording_instant(wpl_model_run_time(self->model, ((const WplEvent *)event)->start),
+                                   MIN(1000, wpl_range_duration(self->focus.range) / 1000));
 }
 
 static void describe_duration(gconstpointer event, gpointer owner, WplCellContent *cell) {
@@ -47,10 +49,10 @@ static void describe_lane(gconstpointer event, gpointer owner, WplCellContent *c
 
 static const WplTableColumn columns[WPL_N_EVENT_KEYS] = {
     [WPL_EVENT_KEY_NAME] = {N_("Name"), 150, FALSE, describe_name},
-    [WPL_EVENT_KEY_START] = {N_("Start"), 104, TRUE, describe_start},
+    [WPL_EVENT_KEY_START] = {N_("Start"), 96, TRUE, describe_start},
     [WPL_EVENT_KEY_DURATION] = {N_("Duration"), 84, TRUE, describe_duration},
-    [WPL_EVENT_KEY_KIND] = {N_("Kind"), 90, FALSE, describe_kind},
-    [WPL_EVENT_KEY_LANE] = {N_("Where"), 110, FALSE, describe_lane},
+    [WPL_EVENT_KEY_KIND] = {N_("Kind"), 84, FALSE, describe_kind},
+    [WPL_EVENT_KEY_LANE] = {N_("Where"), 100, FALSE, describe_lane},
 };
 
 typedef struct {
@@ -97,7 +99,7 @@ static void show(gpointer owner, gpointer data) {
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "events.previous-page", first > 0);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "events.next-page", end < work->count);
   self->page = work->page;
-  self->resolution = MIN(1000, wpl_range_duration(work->query.range) / 1000);
+
   wpl_table_view_set_rows(self->table, work->events);
   wpl_table_view_select(self->table, 0); /* scrolls to the top */
   follow_selection(self);
@@ -115,7 +117,7 @@ static void load(WplEventsPane *self, guint page) {
   static const WplJobKind kind = {read_page, show, work_free, .delay_ms = WPL_TABLE_DELAY_MS};
   const WplFilter *filter = wpl_model_get_filter(self->model);
   Work work = {wpl_session_ref(wpl_model_get_session(self->model)),
-               wpl_focus_query(wpl_model_get_focus(self->model), filter->kinds),
+               wpl_focus_query(&self->focus, filter->kinds),
                filter->labels != NULL ? wpl_label_set_ref(filter->labels) : NULL,
                wpl_table_view_get_order(self->table), page};
   work.query.labels = work.labels;
@@ -124,8 +126,14 @@ static void load(WplEventsPane *self, guint page) {
   wpl_job_start(&self->job, &kind, self, g_memdup2(&work, sizeof work));
 }
 
+static void start_over(WplEventsPane *self) {
+  load(self, 0);
+}
+
 static void refresh(gpointer pane) {
-  load(pane, 0);
+  WplEventsPane *self = pane;
+  self->focus = *wpl_model_get_focus(self->model);
+  start_over(self);
 }
 
 static void turn_page(GtkWidget *widget, const char *action, GVariant *parameter) {
@@ -134,13 +142,14 @@ static void turn_page(GtkWidget *widget, const char *action, GVariant *parameter
 }
 
 static void on_row_chosen(WplEventsPane *self, guint row) {
-  wpl_model_reveal(self->model, &g_array_index(wpl_table_view_get_rows(self->table), WplEvent, row));
+  wpl_pane_reveal(self, self->model, &g_array_index(wpl_table_view_get_rows(self->table), WplEvent, row));
 }
 
 GtkWidget *wpl_events_pane_new(WplModel *model) {
   WplEventsPane *self = g_object_new(WPL_TYPE_EVENTS_PANE, NULL);
   self->model = g_object_ref(model);
-  wpl_pane_follow(self, model, (const char *const[]){"range-changed", "filter-changed", NULL}, refresh);
+  wpl_pane_follow(self, model, (const char *const[]){"range-changed", "run-changed", "filter-changed", NULL},
+                  refresh);
   g_signal_connect_object(model, "selection-changed", G_CALLBACK(follow_selection), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }
@@ -171,7 +180,7 @@ static void wpl_events_pane_init(WplEventsPane *self) {
       wpl_table_view_new(_("Events"), columns, WPL_N_EVENT_KEYS, (WplOrder){WPL_EVENT_KEY_START}, self);
   add_page_button(self, "events.previous-page", "go-previous-symbolic", _("Previous Page"));
   add_page_button(self, "events.next-page", "go-next-symbolic", _("Next Page"));
-  g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(refresh), self);
+  g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(start_over), self);
   g_signal_connect_swapped(self->table, "row-chosen", G_CALLBACK(on_row_chosen), self);
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table));
 }

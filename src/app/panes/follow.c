@@ -2,7 +2,7 @@
 
 typedef struct {
   WplRefreshFunc refresh;
-  gboolean stale;
+  gboolean stale, revealing;
 } Follower;
 
 static Follower *follower_of(GtkWidget *pane) {
@@ -11,7 +11,7 @@ static Follower *follower_of(GtkWidget *pane) {
 
 static void catch_up(GtkWidget *pane) {
   Follower *follower = follower_of(pane);
-  if (follower->stale && gtk_widget_get_mapped(pane)) {
+  if (follower->stale && !follower->revealing && gtk_widget_get_mapped(pane)) {
     follower->stale = FALSE;
     follower->refresh(pane);
   }
@@ -28,4 +28,10 @@ void wpl_pane_follow(gpointer pane, gpointer source, const char *const *signals,
   g_signal_connect_after(pane, "map", G_CALLBACK(catch_up), NULL);
   for (; *signals != NULL; signals++)
     g_signal_connect_object(source, *signals, G_CALLBACK(on_changed), pane, G_CONNECT_SWAPPED);
+}
+
+void wpl_pane_reveal(gpointer pane, WplModel *model, const WplEvent *event) {
+  follower_of(pane)->revealing = TRUE;
+  wpl_model_reveal(model, event);
+  follower_of(pane)->revealing = FALSE;
 }

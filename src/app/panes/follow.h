@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/model.h"
+
 #include <gtk/gtk.h>
 
 typedef void (*WplRefreshFunc)(gpointer pane);
@@ -7,3 +9,7 @@ typedef void (*WplRefreshFunc)(gpointer pane);
 /* Calls `refresh` when the pane is first shown and on each of the NULL-terminated `signals` of `source`. A
  * pane that is out of sight costs nothing: it catches up when it comes back. Once for each pane. */
 void wpl_pane_follow(gpointer pane, gpointer source, const char *const *signals, WplRefreshFunc refresh);
+
+/* Reveals the event of a table's row. The table does not follow the zoom that this brings about, or it would
+ * change under the user's pointer. */
+void wpl_pane_reveal(gpointer pane, WplModel *model, const WplEvent *event);

@@ -82,10 +82,10 @@ enum {
 };
 
 static const WplTableColumn columns[N_COLUMNS] = {
-    {N_("Name"), 150, FALSE, describe_name}, {N_("Share"), 68, TRUE, describe_share},
-    {N_("Time"), 68, TRUE, describe_total},  {N_("Calls"), 64, TRUE, describe_calls},
+    {N_("Name"), 140, FALSE, describe_name}, {N_("Share"), 62, TRUE, describe_share},
+    {N_("Time"), 70, TRUE, describe_total},  {N_("Calls"), 58, TRUE, describe_calls},
     {N_("Mean"), 68, TRUE, describe_mean},   {N_("Min"), 68, TRUE, describe_shortest},
-    {N_("Max"), 74, TRUE, describe_longest},
+    {N_("Max"), 72, TRUE, describe_longest},
 };
 
 typedef struct {
@@ -99,8 +99,8 @@ typedef struct {
   WplEvent longest;
 } Work;
 
-static Work *work_new(WplKernelsPane *self, const WplFocus *focus) {
-  Work work = {wpl_session_ref(wpl_model_get_session(self->model)), *focus,
+static Work *work_new(WplKernelsPane *self) {
+  Work work = {wpl_session_ref(wpl_model_get_session(self->model)), self->focus,
                subjects[gtk_drop_down_get_selected(self->subject)].kinds,
                wpl_table_view_get_order(self->table)};
   return g_memdup2(&work, sizeof work);
@@ -155,7 +155,7 @@ static void follow_selection(WplKernelsPane *self) {
 static void show(gpointer owner, gpointer data) {
   WplKernelsPane *self = owner;
   const Work *work = data;
-  self->focus = work->focus;
+
   self->sum = 0;
   int64_t calls = 0;
   for (guint i = 0; i < work->totals->len; i++) {
@@ -176,11 +176,17 @@ static void show(gpointer owner, gpointer data) {
   follow_selection(self);
 }
 
-static void refresh(gpointer pane) {
+static void load(WplKernelsPane *self) {
   static const WplJobKind kind = {add_up, show, work_free, .delay_ms = WPL_TABLE_DELAY_MS};
-  WplKernelsPane *self = pane;
+
   wpl_table_view_set_busy(self->table);
-  wpl_job_start(&self->totalling, &kind, self, work_new(self, wpl_model_get_focus(self->model)));
+  wpl_job_start(&self->totalling, &kind, self, work_new(self));
+}
+
+static void refresh(gpointer pane) {
+  WplKernelsPane *self = pane;
+  self->focus = *wpl_model_get_focus(self->model);
+  load(self);
 }
 
 static void find_events(gpointer data, const WplProgress *progress) {
@@ -195,13 +201,13 @@ static void reveal_events(gpointer owner, gpointer data) {
   WplKernelsPane *self = owner;
   const Work *work = data;
   if (work->longest.lane != 0)
-    wpl_model_reveal(self->model, &work->longest);
+    wpl_pane_reveal(self, self->model, &work->longest);
   wpl_model_set_highlight(self->model, work->chosen.calls > 1 ? work->labels : NULL);
 }
 
 static void on_row_chosen(WplKernelsPane *self, guint row) {
   static const WplJobKind kind = {find_events, reveal_events, work_free};
-  Work *work = work_new(self, &self->focus);
+  Work *work = work_new(self);
   work->chosen = g_array_index(wpl_table_view_get_rows(self->table), WplTotal, row);
   wpl_job_start(&self->finding, &kind, self, work);
 }
@@ -232,11 +238,11 @@ static void wpl_kernels_pane_init(WplKernelsPane *self) {
     titles[i] = _(subjects[i].title);
   self->subject = GTK_DROP_DOWN(gtk_drop_down_new_from_strings(titles));
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->subject), _("What to Add Up"));
-  g_signal_connect_swapped(self->subject, "notify::selected", G_CALLBACK(refresh), self);
+  g_signal_connect_swapped(self->subject, "notify::selected", G_CALLBACK(load), self);
 
   self->table = wpl_table_view_new(_("Kernels"), columns, N_COLUMNS, (WplOrder){TOTAL, TRUE}, self);
   wpl_table_view_add_control(self->table, GTK_WIDGET(self->subject));
-  g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(refresh), self);
+  g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(load), self);
   g_signal_connect_swapped(self->table, "row-chosen", G_CALLBACK(on_row_chosen), self);
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table));
 }

@@ -120,7 +120,8 @@ void wpl_list_event(WplFigures *figures, WplModel *model, const WplStatistics *s
   const WplEvent *event = &statistics->event;
   const WplLabel *label = wpl_session_label(session, event->label);
   wpl_figures_begin(figures);
-  add_taken(figures, _("Start"), wpl_wording_instant(event->start, wpl_event_duration(event) / 10));
+  add_taken(figures, _("Start"),
+            wpl_wording_instant(wpl_model_run_time(model, event->start), wpl_event_duration(event) / 10));
   if (label->kind != WPL_KIND_MARK)
     wpl_figures_time(figures, _("Duration"), wpl_event_duration(event));
   if (label->flags & WPL_LABEL_UNFINISHED)
@@ -146,7 +147,7 @@ void wpl_list_event(WplFigures *figures, WplModel *model, const WplStatistics *s
 
 void wpl_list_occurrences(WplFigures *figures, const WplHistogram *histogram) {
   wpl_figures_begin(figures);
-  wpl_figures_heading(figures, _("All occurrences"));
+
   add_count(figures, _("Count"), histogram->count);
   wpl_figures_time(figures, _("Total"), histogram->total);
   wpl_figures_time(figures, _("Mean"), histogram->total / MAX(histogram->count, 1));

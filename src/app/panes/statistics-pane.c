@@ -13,7 +13,7 @@
 
 struct _WplStatisticsPane {
   GtkBox parent_instance;
-  GtkWidget *placeholder, *card, *spinner, *details, *chart, *metrics_section, *metrics_hint;
+  GtkWidget *placeholder, *card, *spinner, *chart, *metrics_section, *occurrences_section, *metrics_hint;
   GtkLabel *kind, *name, *shortest, *longest;
   WplFigures *figures, *occurrences, *metrics;
   WplHistogramView *histogram;
@@ -54,13 +54,14 @@ static void show_waiting(gpointer owner, const char *stage, double fraction) {
     return;
   show_name(self, event);
   gtk_widget_show(self->spinner);
-  gtk_widget_hide(self->details);
+  gtk_widget_hide(GTK_WIDGET(self->figures));
+  gtk_widget_hide(self->occurrences_section);
   gtk_widget_hide(self->metrics_section);
 }
 
 static void show_histogram(WplStatisticsPane *self, const WplHistogram *histogram, WplKind kind) {
   wpl_list_occurrences(self->occurrences, histogram);
-  gtk_widget_set_visible(GTK_WIDGET(self->occurrences), histogram->count > 1);
+  gtk_widget_set_visible(self->occurrences_section, histogram->count > 1);
   gtk_widget_set_visible(self->chart, histogram->n_bins > 1);
   wpl_histogram_view_set(self->histogram, histogram, kind);
   gtk_label_set_text(self->shortest, wpl_format_time(histogram->shortest).text);
@@ -74,7 +75,7 @@ static void show(gpointer owner, gpointer data) {
   WplKind kind = wpl_session_label(work->session, work->event.label)->kind;
   show_name(self, &work->event);
   gtk_widget_hide(self->spinner);
-  gtk_widget_show(self->details);
+  gtk_widget_show(GTK_WIDGET(self->figures));
   wpl_list_event(self->figures, self->model, statistics);
   show_histogram(self, &statistics->histogram, kind);
 
@@ -102,6 +103,8 @@ static void refresh(gpointer pane) {
     wpl_job_cancel(&self->job);
     gtk_widget_show(self->placeholder);
     gtk_widget_hide(self->card);
+    gtk_widget_hide(self->spinner);
+    gtk_widget_hide(self->occurrences_section);
     gtk_widget_hide(self->metrics_section);
     return;
   }
@@ -122,7 +125,7 @@ static void copy_name(GtkWidget *widget, const char *action, GVariant *parameter
 GtkWidget *wpl_statistics_pane_new(WplModel *model) {
   WplStatisticsPane *self = g_object_new(WPL_TYPE_STATISTICS_PANE, NULL);
   self->model = g_object_ref(model);
-  wpl_pane_follow(self, model, (const char *const[]){"selection-changed", NULL}, refresh);
+  wpl_pane_follow(self, model, (const char *const[]){"selection-changed", "run-changed", NULL}, refresh);
   return GTK_WIDGET(self);
 }
 
@@ -146,7 +149,7 @@ static void wpl_statistics_pane_class_init(WplStatisticsPaneClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, placeholder);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, card);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, spinner);
-  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, details);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, occurrences_section);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, chart);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, metrics_section);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, metrics_hint);

@@ -16,7 +16,7 @@ struct _WplSummaryPane {
   GtkBox parent_instance;
   GtkLabel *scope;
   WplFigures *figures;
-  GtkToggleButton *breakdown;
+  GtkToggleButton *breakdown, *unfolded;
   WplModel *model;
   WplJob job;
 };
@@ -104,7 +104,9 @@ static void show(gpointer owner, gpointer data) {
                                                                           : _("Visible range"));
 
   wpl_figures_begin(self->figures);
-  g_autofree char *range = wpl_wording_range(work->focus.range);
+  g_autofree char *range =
+      wpl_wording_range((WplRange){wpl_model_run_time(self->model, work->focus.range.start),
+                                   wpl_model_run_time(self->model, work->focus.range.end)});
   wpl_figures_value(self->figures, _("Range"), range);
   wpl_figures_time(self->figures, _("Duration"), summary->duration);
   add_gpu(self->figures, work, in_detail);
@@ -137,8 +139,10 @@ GtkWidget *wpl_summary_pane_new(WplModel *model) {
   WplSummaryPane *self = g_object_new(WPL_TYPE_SUMMARY_PANE, NULL);
   self->model = g_object_ref(model);
   g_settings_bind(wpl_settings(), "summary-breakdown", self->breakdown, "active", G_SETTINGS_BIND_DEFAULT);
+  g_settings_bind(wpl_settings(), "summary-unfolded", self->unfolded, "active", G_SETTINGS_BIND_DEFAULT);
   g_signal_connect_swapped(self->breakdown, "toggled", G_CALLBACK(refresh), self);
-  wpl_pane_follow(self, model, (const char *const[]){"range-changed", "selected-range-changed", NULL},
+  wpl_pane_follow(self, model,
+                  (const char *const[]){"range-changed", "run-changed", "selected-range-changed", NULL},
                   refresh);
   return GTK_WIDGET(self);
 }
@@ -158,6 +162,7 @@ static void wpl_summary_pane_class_init(WplSummaryPaneClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplSummaryPane, scope);
   gtk_widget_class_bind_template_child(widget_class, WplSummaryPane, figures);
   gtk_widget_class_bind_template_child(widget_class, WplSummaryPane, breakdown);
+  gtk_widget_class_bind_template_child(widget_class, WplSummaryPane, unfolded);
 }
 
 static void wpl_summary_pane_init(WplSummaryPane *self) {

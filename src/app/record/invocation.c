@@ -65,6 +65,8 @@ GStrv wpl_invocation_arguments(const WplInvocation *invocation, GError **error) 
     return refuse(error, _("A quote in the environment is not closed."));
   if (options == NULL)
     return refuse(error, _("A quote in the options is not closed."));
+  if (g_strv_contains((const char *const *)options, "--"))
+    return refuse(error, _("Leave “--” out of the options. The program has a field of its own."));
   if (command[0] == NULL || *command[0] == '\0')
     return refuse(error, _("Choose a program to record."));
 

@@ -90,9 +90,22 @@ static char *get_options(WplRecordForm *self) {
   return g_strchomp(g_strdup(options->str));
 }
 
+/* People also type "python train.py" where the program belongs. */
+static gboolean is_command_line(const char *program, const char *directory) {
+  g_autofree char *folder = g_canonicalize_filename(directory, NULL);
+  g_autofree char *first_word = g_strndup(program, strcspn(program, " "));
+  g_autofree char *whole = g_canonicalize_filename(program, folder),
+                  *start = g_canonicalize_filename(first_word, folder);
+  g_autofree char *on_path = g_find_program_in_path(first_word);
+  return strchr(program, ' ') != NULL && !g_file_test(whole, G_FILE_TEST_EXISTS) &&
+         (on_path != NULL || g_file_test(start, G_FILE_TEST_IS_REGULAR));
+}
+
 WplInvocation *wpl_record_form_get(WplRecordForm *self) {
   g_autofree char *program = typed_path(self->program), *directory = typed_path(self->directory);
-  g_autofree char *quoted = wpl_words_join((const char *const[]){program, NULL});
+  g_autofree char *quoted = is_command_line(program, directory)
+                                ? g_strdup(program)
+                                : wpl_words_join((const char *const[]){program, NULL});
   const char *arguments = gtk_editable_get_text(self->arguments);
   g_autofree char *command = g_strconcat(quoted, *arguments != '\0' ? " " : "", arguments, NULL);
   g_autofree char *options = get_options(self);

@@ -1,0 +1,42 @@
+/* What the window's tests share. */
+#pragma once
+
+#include "app/widgets/table-view.h"
+#include "gui/harness.h"
+#include "session/labels.h"
+#include "support/process.h"
+#include "support/scratch.h"
+#include "support/sketch.h"
+
+#define US INT64_C(1000)
+#define RUN_PERIOD (10000 * US)
+
+typedef struct {
+  const char *file;
+  int n_runs;
+  gboolean fixed;      /* the loop has become the kernel count_bins, and blur is called soften */
+  const char *command; /* as if recorded */
+  const char *warning;
+} WplStory;
+
+/* Writes a made-up session, and returns its path. Times in µs from a run's start:
+ *
+ *   Functions     work 0–4000 (fixed: 0–2000)
+ *   Loops         count_loop_0 1500–3900, at work.cu:88, from work.m:31
+ *   CPU Overhead  cudaMemcpyAsync 100–140; cudaLaunchKernel 500–510, 700–710, 900–910
+ *   Stream 7      a copy of 6 MB 150–450; blur 520–620, 720–840; <b>sum</b> 920–950 */
+const char *wpl_story_write(WplStory story);
+
+/* Waits until a label under `root` holds `part`; or until consecutive labels do, a line each. */
+void wpl_gui_expect(gpointer root, const char *part);
+void wpl_gui_expect_no(gpointer root, const char *part);
+
+/* "" with nothing selected. */
+const char *wpl_selected_name(WplModel *model);
+char *wpl_gui_clipboard(void);
+
+/* Answers the file chooser that is opening. */
+void wpl_gui_choose_file(const char *path);
+void wpl_gui_resize(GtkWindow *window, int width, int height);
+/* Closes the window as a user does, checks that its model is freed, and forgets the settings. */
+void wpl_gui_finish(GtkWindow *window);

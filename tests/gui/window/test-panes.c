@@ -1,0 +1,194 @@
+#include "app/panes/finding-card.h"
+#include "app/panes/panes.h"
+#include "app/run-chooser.h"
+#include "app/widgets/histogram-view.h"
+#include "app/widgets/roofline-view.h"
+#include "gui/window/support.h"
+
+static const char *story;
+
+static void select_first(WplModel *model, WplKind kind) {
+  WplQuery query = wpl_focus_query(wpl_model_get_run_focus(model), WPL_KINDS(kind));
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(wpl_model_get_session(model), &query, NULL);
+  wpl_model_select(model, wpl_cursor_next(cursor));
+}
+
+static void test_summary(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  GtkWidget *summary = wpl_gui_find(window, WPL_TYPE_SUMMARY_PANE);
+  wpl_gui_expect(summary, "Whole run\nRange\n0 – 4.00 ms\nDuration\n4.00 ms\nGPU utilization\n14 %\n");
+  wpl_gui_expect(summary, "Kernels\n250 µs");
+
+  wpl_model_set_visible_range(wpl_gui_model(window), (WplRange){RUN_PERIOD, RUN_PERIOD + 1000 * US});
+  wpl_gui_expect(summary, "Visible range\nRange\n0 – 1.00 ms\nDuration\n1.00 ms\nGPU utilization\n55 %\n");
+  wpl_model_set_selected_range(wpl_gui_model(window),
+                               &(WplRange){RUN_PERIOD + 2000 * US, RUN_PERIOD + 3000 * US});
+  wpl_gui_expect(summary, "Selected range\nRange\n2.00 – 3.00 ms");
+  wpl_gui_expect(summary, "CPU code running\n100 %");
+
+  wpl_gui_expect_no(summary, "Waiting");
+  wpl_gui_click(wpl_gui_find_named(summary, "breakdown"));
+  wpl_gui_expect(summary, "Waiting");
+  wpl_gui_click_label(summary, "Profiling Summary");
+  wpl_gui_expect_no(summary, "GPU utilization");
+  wpl_gui_finish(window);
+}
+
+static void test_statistics(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  WplModel *model = wpl_gui_model(window);
+  GtkWidget *pane = wpl_gui_find(window, WPL_TYPE_STATISTICS_PANE);
+  wpl_gui_expect(pane, "No Event Selected");
+
+  select_first(model, WPL_KIND_COPY);
+  wpl_gui_expect(pane,
+                 "Size\n6.00 MB\nThroughput\n20.0 GB/s\nDirection\nHost to device\nFrom memory\nPinned");
+  select_first(model, WPL_KIND_LOOP);
+  wpl_gui_expect(pane, "Start\n1.50 ms\nDuration\n2.40 ms");
+  wpl_gui_expect(pane, "On the CPU, GPU idle\n2.40 ms\nGPU time launched\n0 ns\nIterations\n2073600");
+  wpl_gui_expect(pane, "Code\nwork.cu:88\nSource\nwork.m:31");
+  wpl_gui_expect_no(pane, "Kernel Profile Metrics");
+
+  select_first(model, WPL_KIND_KERNEL);
+  wpl_gui_expect(pane, "Grid\n8100 × 1 × 1\nBlock\n250 × 1 × 1\nRegisters per thread\n32");
+  wpl_gui_expect(pane, "Launch delay\n20.0 µs");
+  wpl_gui_expect(pane, "Compute throughput\n66 %\nMemory throughput\n31 %");
+  wpl_gui_expect(pane, "Operations per byte\n2.00\nOf the memory roof\n25 %");
+  wpl_gui_expect(pane, "Count\n4\nTotal\n440 µs\nMean\n110 µs\n100 µs\n120 µs");
+  wpl_gui_expect_no(pane, "Tensor");
+  g_assert_nonnull(wpl_gui_find(pane, WPL_TYPE_ROOFLINE_VIEW));
+  g_assert_nonnull(wpl_gui_find(pane, WPL_TYPE_HISTOGRAM_VIEW));
+
+  wpl_gui_click(wpl_gui_find_named(pane, "copy_name"));
+  g_autofree char *name = wpl_gui_clipboard();
+  g_assert_cmpstr(name, ==, "blur(float*)");
+  wpl_gui_click_link(pane, "cudaLaunchKernel");
+  g_assert_cmpstr(wpl_selected_name(model), ==, "cudaLaunchKernel");
+  wpl_gui_click_link(pane, "work");
+  wpl_gui_expect(pane, "Callees\n\ncount_loop_0\n2.40 ms");
+
+  wpl_model_select(model, NULL);
+  wpl_gui_expect(pane, "No Event Selected");
+  wpl_gui_finish(window);
+}
+
+static void note_site(WplModel *model, guint site, uint32_t *line) {
+  *line = wpl_session_site(wpl_model_get_session(model), site)->line;
+}
+
+static void test_diagnostics(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  WplModel *model = wpl_gui_model(window);
+  uint32_t line = 0;
+  g_signal_connect(model, "show-site", G_CALLBACK(note_site), &line);
+  GtkWidget *pane = wpl_gui_find(window, WPL_TYPE_DIAGNOSTICS_PANE);
+  WplFindingCard *card = wpl_gui_find(pane, WPL_TYPE_FINDING_CARD);
+  const WplFinding *finding = wpl_finding_card_get_finding(card);
+  g_assert_cmpstr(finding->id, ==, "long-cpu-loop");
+  wpl_gui_expect(card, finding->message);
+  wpl_gui_expect(card, finding->details);
+
+  wpl_gui_click_label(card, "Collapse info");
+  wpl_gui_expect_no(card, finding->details);
+  wpl_gui_click_label(card, "Expand info");
+  wpl_gui_expect(card, finding->suggestion);
+  wpl_gui_click_label(card, finding->title);
+  g_assert_cmpstr(wpl_selected_name(model), ==, "count_loop_0");
+  g_assert_cmpuint(line, ==, 88);
+  wpl_gui_click_link(card, "work.m:31");
+  g_assert_cmpuint(line, ==, 31);
+
+  WplFindings *findings = wpl_model_get_findings(model);
+  const WplFinding *last = wpl_findings_get(findings, wpl_findings_count(findings) - 1);
+  g_assert_true(last->minor);
+  wpl_gui_expect_no(pane, last->message);
+  wpl_gui_click_label(pane, "Minor Finding");
+  wpl_gui_expect(pane, last->message);
+  wpl_gui_finish(window);
+}
+
+static void test_many_runs(void) {
+  WplSketch sketch = wpl_sketch_new();
+  for (int64_t start = 0; start < 100000 * US; start += US) {
+    wpl_writer_add(sketch.writer, WPL_TABLE_RUNS, &(WplRunMark){"step", start, start + 900});
+    wpl_sketch_add(&sketch, (WplLabel){"step", .kind = WPL_KIND_RANGE}, start, start + 900, 0);
+  }
+  wpl_session_unref(wpl_sketch_finish(&sketch));
+  GtkWindow *window = wpl_gui_open(sketch.path);
+  WplModel *model = wpl_gui_model(window);
+  GtkWidget *chooser = wpl_gui_find(window, WPL_TYPE_RUN_CHOOSER);
+
+  wpl_gui_click_label(chooser, "Run 100000 of 100000");
+  wpl_gui_click_label(chooser, "Run 99998");
+  g_assert_cmpuint(wpl_model_get_run(model), ==, 99998);
+  wpl_gui_click_label(chooser, "Run 99998 of");
+  wpl_gui_type("100001\n");
+  g_assert_cmpuint(wpl_model_get_run(model), ==, 99998);
+  wpl_gui_key("ctrl+a");
+  wpl_gui_type("2\n");
+  g_assert_cmpint(wpl_model_get_visible_range(model).start, ==, US);
+  wpl_gui_click(wpl_gui_find_named(chooser, "next"));
+  wpl_gui_expect(chooser, "Run 3 of");
+  wpl_gui_key("alt+Left alt+Left alt+Left");
+  wpl_gui_click_label(chooser, "Run 1 of");
+  wpl_gui_click_label(chooser, "Whole Session");
+  wpl_gui_expect(window, "Whole session\nRange\n0 – 100.0 ms");
+  wpl_gui_finish(window);
+}
+
+static int width_of(GtkWindow *window, const char *name) {
+  return gtk_widget_get_width(wpl_gui_find_named(window, name));
+}
+
+static void test_layout(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  int width = width_of(window, "sidebar");
+  wpl_gui_drag(wpl_gui_find_named(window, "sidebar"), -1, 700, -101, 700, NULL);
+  g_assert_cmpfloat_with_epsilon(width_of(window, "sidebar"), width + 100, 1.5);
+  wpl_gui_key("shift+F9");
+  g_assert_cmpint(width_of(window, "tabs_box"), ==, width_of(window, "rows"));
+  wpl_gui_resize(window, 1280, 720);
+  gtk_window_close(window);
+
+  window = wpl_gui_open(story);
+  g_assert_cmpint(gdk_surface_get_width(gtk_native_get_surface(GTK_NATIVE(window))), ==, 1280);
+  g_assert_cmpfloat_with_epsilon(width_of(window, "sidebar"), width + 100, 2.5);
+  g_assert_cmpint(width_of(window, "tabs_box"), ==, width_of(window, "rows"));
+  wpl_gui_key("ctrl+F9");
+  g_assert_null(wpl_gui_find_named(window, "lower"));
+  wpl_gui_click(wpl_gui_find_named(window, "sidebar_toggle"));
+  g_assert_null(wpl_gui_find_named(window, "sidebar"));
+  wpl_gui_key("alt+2");
+  g_assert_nonnull(wpl_gui_find(window, WPL_TYPE_KERNELS_PANE));
+  wpl_gui_finish(window);
+}
+
+static void test_menu(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  wpl_gui_key("ctrl+question");
+  wpl_gui_expect(wpl_gui_dialog(GTK_TYPE_SHORTCUTS_WINDOW), "Previous view");
+  wpl_gui_key("Escape");
+
+  wpl_gui_click(wpl_gui_find_named(wpl_gui_dialog(ADW_TYPE_APPLICATION_WINDOW), "main_menu"));
+  wpl_gui_click_label(window, "About Warpline");
+  wpl_gui_expect(wpl_gui_dialog(ADW_TYPE_ABOUT_WINDOW), "Warpline");
+  wpl_gui_key("Escape");
+
+  wpl_gui_click(wpl_gui_find_named(wpl_gui_dialog(ADW_TYPE_APPLICATION_WINDOW), "main_menu"));
+  wpl_gui_click_label(window, "Style");
+  wpl_gui_click_label(window, "Dark");
+  g_assert_true(adw_style_manager_get_dark(adw_style_manager_get_default()));
+  wpl_gui_finish(window);
+}
+
+int main(int argc, char **argv) {
+  wpl_gui_test_init(&argc, &argv);
+  story = wpl_story_write((WplStory){"work.warpline", 2});
+  g_test_add_func("/panes/summary", test_summary);
+  g_test_add_func("/panes/statistics", test_statistics);
+  g_test_add_func("/panes/diagnostics", test_diagnostics);
+  g_test_add_func("/panes/many-runs", test_many_runs);
+  g_test_add_func("/panes/layout", test_layout);
+  g_test_add_func("/panes/menu", test_menu);
+  return g_test_run();
+}

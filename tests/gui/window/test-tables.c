@@ -1,0 +1,101 @@
+#include "app/panes/panes.h"
+#include "gui/window/support.h"
+
+static const char *story;
+
+static GtkWidget *open_tab(GtkWindow *window, const char *title, GType type) {
+  wpl_gui_click_label(wpl_gui_find_named(window, "tabs_box"), title);
+  return wpl_gui_find(window, type);
+}
+
+static void test_kernels(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  WplModel *model = wpl_gui_model(window);
+  GtkWidget *pane = open_tab(window, "Kernels", WPL_TYPE_KERNELS_PANE);
+  wpl_gui_expect(pane, "300 µs\nblur\n40 %\n220 µs\n2\n110 µs\n100 µs\n120 µs\n<b>sum</b>\n");
+  wpl_gui_click_label(pane, "Calls");
+  wpl_gui_click_label(pane, "Calls");
+  wpl_gui_expect(pane, "Max\nblur\n");
+
+  wpl_gui_click_label(pane, "blur");
+  g_assert_cmpint(wpl_event_duration(wpl_model_get_selection(model)), ==, 120 * US);
+  g_assert_nonnull(wpl_model_get_highlight(model));
+  wpl_gui_key("ctrl+c");
+  g_autofree char *copied = wpl_gui_clipboard();
+  g_assert_cmpstr(
+      copied, ==,
+      "Name\tShare\tTime\tCalls\tMean\tMin\tMax\nblur(float*)\t40 %\t220 µs\t2\t110 µs\t100 µs\t120 µs\n");
+  wpl_gui_key("Down");
+  g_assert_cmpstr(wpl_selected_name(model), ==, "Memcpy HtoD");
+
+  wpl_model_set_visible_range(model, (WplRange){RUN_PERIOD + 500 * US, RUN_PERIOD + 600 * US});
+  wpl_gui_expect(pane, "Max\nblur\n100 %\n100 µs\n1\n");
+  wpl_model_set_visible_range(model, (WplRange){RUN_PERIOD + 1000 * US, RUN_PERIOD + 2000 * US});
+  wpl_gui_expect(pane, "No GPU Work Here");
+  wpl_gui_click_label(pane, "Kernels and Copies");
+  wpl_gui_click_label(pane, "Functions and Loops");
+  wpl_gui_expect(pane, "count_loop_0");
+  wpl_gui_finish(window);
+}
+
+static void test_call_tree(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  GtkWidget *pane = open_tab(window, "Call Tree", WPL_TYPE_CALL_TREE_PANE);
+  wpl_gui_expect(pane, "work\n4.00 ms\n1.53 ms\n550 µs\n1\ncount_loop_0\n2.40 ms");
+  wpl_gui_expect_no(pane, "blur");
+
+  wpl_gui_click_label(pane, "cudaLaunchKernel");
+  g_assert_cmpstr(wpl_selected_name(wpl_gui_model(window)), ==, "cudaLaunchKernel");
+  wpl_gui_key("Right");
+  wpl_gui_expect(pane, "blur\n220 µs");
+  wpl_gui_key("Down");
+  g_assert_cmpstr(wpl_selected_name(wpl_gui_model(window)), ==, "blur(float*)");
+
+  wpl_model_set_run(wpl_gui_model(window), WPL_WHOLE_SESSION);
+  wpl_gui_expect(pane, "blur\n440 µs");
+  wpl_gui_click(wpl_gui_find_named(pane, "arrow"));
+  wpl_gui_expect_no(pane, "work");
+  wpl_gui_finish(window);
+}
+
+static void test_events(void) {
+  GtkWindow *window = wpl_gui_open(wpl_story_write((WplStory){"long.warpline", 25}));
+  WplModel *model = wpl_gui_model(window);
+  GtkWidget *pane = open_tab(window, "Events", WPL_TYPE_EVENTS_PANE);
+  wpl_gui_expect(pane, "1 to 10 of 10 events");
+  wpl_model_set_run(model, WPL_WHOLE_SESSION);
+  wpl_gui_expect(pane, "1 to 100 of 250 events");
+  wpl_gui_click(wpl_gui_find_named(pane, "events.next-page"));
+  wpl_gui_expect(pane, "Where\nwork\n100.000 ms\n");
+  wpl_gui_click(wpl_gui_find_named(pane, "events.next-page"));
+  wpl_gui_expect(pane, "201 to 250 of 250 events");
+  g_assert_false(gtk_widget_is_sensitive(wpl_gui_find_named(pane, "events.next-page")));
+
+  /* Choosing a row zooms the timeline in on it, and the table stays as it is. */
+  wpl_gui_click_label(pane, "cudaMemcpyAsync");
+  g_assert_cmpint(wpl_model_get_selection(model)->start, ==, 20 * RUN_PERIOD + 100 * US);
+  g_assert_cmpint(wpl_range_duration(wpl_model_get_visible_range(model)), <, RUN_PERIOD);
+  wpl_gui_expect(pane, "201 to 250 of 250 events");
+  wpl_gui_click_label(pane, "Duration");
+  wpl_gui_expect(pane, "Where\ncudaLaunchKernel\n500 µs\n10.0 µs");
+
+  wpl_model_set_run(model, WPL_WHOLE_SESSION);
+  wpl_model_set_filter(model, &(WplFilter){.kinds = WPL_KINDS(WPL_KIND_KERNEL), .least_duration = 110 * US});
+  wpl_gui_expect(pane, "1 to 25 of 25 events that pass the filter");
+  wpl_gui_click(wpl_gui_find_named(pane, "copy"));
+  g_autofree char *copied = wpl_gui_clipboard();
+  g_auto(GStrv) lines = g_strsplit(copied, "\n", -1);
+  g_assert_cmpuint(g_strv_length(lines), ==, 1 + 25 + 1);
+  wpl_model_set_filter(model, &(WplFilter){.least_duration = RUN_PERIOD});
+  wpl_gui_expect(pane, "No Events Pass the Filter");
+  wpl_gui_finish(window);
+}
+
+int main(int argc, char **argv) {
+  wpl_gui_test_init(&argc, &argv);
+  story = wpl_story_write((WplStory){"work.warpline", 2});
+  g_test_add_func("/tables/kernels", test_kernels);
+  g_test_add_func("/tables/call-tree", test_call_tree);
+  g_test_add_func("/tables/events", test_events);
+  return g_test_run();
+}
