@@ -95,13 +95,3 @@ int wpl_job_exit_status(const WplJob *job) {
   int status = g_array_index(job->launches, WplProgramLaunch, job->launches->len - 1).status;
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
-
-char *wpl_shell_join(const char *const *words) {
-  GString *line = g_string_new(NULL);
-  for (const char *const *word = words ?: no_words; *word != NULL; word++) {
-    size_t plain = strspn(*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_");
-    g_autofree char *quoted = plain > 0 && (*word)[plain] == '\0' ? g_strdup(*word) : g_shell_quote(*word);
-    g_string_append_printf(line, line->len > 0 ? " %s" : "%s", quoted);
-  }
-  return g_string_free(line, FALSE);
-}

@@ -1,6 +1,7 @@
 /* What the recorder knows of a recording beyond its records. It is kept in the spool, for recovery. */
 #pragma once
 
+#include "base/text.h"
 #include "recorder/recorder.h"
 #include "spool/folder.h"
 
@@ -32,6 +33,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplJob, wpl_job_free)
 
 /* Of the last launch, as a shell gives it. */
 int wpl_job_exit_status(const WplJob *job);
-
-/* Joins words for a shell, quoting only those that need it. `words` may be NULL. */
-char *wpl_shell_join(const char *const *words);

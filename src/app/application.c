@@ -28,9 +28,9 @@ static const struct {
     {"win.show-tab::kernels", {"<Alt>2"}},
     {"win.show-tab::call-tree", {"<Alt>3"}},
     {"win.show-tab::events", {"<Alt>4"}},
-    {"win.show-sidebar", {"F9"}},
-    {"win.show-tabs", {"<Control>F9"}},
-    {"win.show-code", {"<Shift>F9"}},
+    {"app.show-sidebar", {"F9"}},
+    {"app.show-tabs", {"<Control>F9"}},
+    {"app.show-code", {"<Shift>F9"}},
     {"win.close-session", {"<Control>w"}},
     {"app.new-window", {"<Control>n"}},
     {"app.quit", {"<Control>q"}},
@@ -67,8 +67,11 @@ static void wpl_application_startup(GApplication *application) {
   gtk_window_set_default_icon_name(WPL_APP_ID);
 
   g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
-  g_autoptr(GAction) style = g_settings_create_action(wpl_settings(), "style");
-  g_action_map_add_action(G_ACTION_MAP(application), style);
+  static const char *const keys[] = {"style", "show-sidebar", "show-tabs", "show-code"};
+  for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+    g_autoptr(GAction) action = g_settings_create_action(wpl_settings(), keys[i]);
+    g_action_map_add_action(G_ACTION_MAP(application), action);
+  }
   g_signal_connect(wpl_settings(), "changed::style", G_CALLBACK(apply_style), NULL);
   apply_style(wpl_settings());
   for (size_t i = 0; i < G_N_ELEMENTS(shortcuts); i++)

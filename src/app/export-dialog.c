@@ -183,6 +183,7 @@ GtkWindow *wpl_export_dialog_new(GtkWindow *parent, WplModel *model, const char 
   self->picture = g_object_ref(picture);
   self->input = g_strdup(input);
   show_choice(self);
+  gtk_window_set_focus(GTK_WINDOW(self), GTK_WIDGET(self->format_buttons[0]));
   return GTK_WINDOW(self);
 }
 

@@ -2,6 +2,7 @@
 #include "app/timeline/picture.h"
 #include "app/window.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/selection.h"
 #include "formats/draft.h"
@@ -58,8 +59,8 @@ static WplInvocation *parse_invocation(char **words) {
     words += *words != NULL;
   }
   g_auto(GStrv) option_words = g_strv_builder_end(builder);
-  g_autofree char *options = wpl_words_join((const char *const *)option_words);
-  g_autofree char *command = wpl_words_join((const char *const *)words);
+  g_autofree char *options = wpl_shell_join((const char *const *)option_words);
+  g_autofree char *command = wpl_shell_join((const char *const *)words);
   g_autofree char *directory = g_get_current_dir();
   gboolean readable = g_utf8_validate(options, -1, NULL) && g_utf8_validate(command, -1, NULL) &&
                       g_utf8_validate(directory, -1, NULL);

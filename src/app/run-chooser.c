@@ -1,5 +1,6 @@
 #include "app/run-chooser.h"
 
+#include "app/job.h"
 #include "app/widgets/index-list.h"
 #include "app/widgets/placeholder.h"
 #include "app/widgets/wording.h"
@@ -48,20 +49,51 @@ static void on_setup(GtkListItemFactory *factory, GtkListItem *item, gpointer da
   gtk_list_item_set_child(item, GTK_WIDGET(row));
 }
 
-/* Row 0 is the whole session. The times are those on the CPU, which take no reading. */
+/* A run lasts until its GPU work has ended, which takes reading, so each row's time comes from a worker. */
+typedef struct {
+  WplRuns *runs;
+  guint run;
+  int64_t duration;
+} Timing;
+
+static void time_run(gpointer data, const WplProgress *progress) {
+  Timing *timing = data;
+  WplFocus focus = timing->run != WPL_WHOLE_SESSION ? wpl_runs_focus(timing->runs, timing->run)
+                                                    : wpl_focus_of_session(wpl_runs_session(timing->runs));
+  timing->duration = wpl_range_duration(focus.range);
+}
+
+static void show_time(gpointer label, gpointer data) {
+  gtk_label_set_text(label, wpl_format_time(((Timing *)data)->duration).text);
+}
+
+static void timing_free(gpointer data) {
+  wpl_runs_unref(((Timing *)data)->runs);
+  g_free(data);
+}
+
+static void job_free(gpointer job) {
+  wpl_job_cancel(job);
+  g_free(job);
+}
+
+/* Row 0 is the whole session. */
 static void on_bind(GtkListItemFactory *factory, GtkListItem *item, WplRunChooser *self) {
+  static const WplJobKind kind = {time_run, show_time, timing_free};
+  WplRuns *runs = wpl_model_get_runs(self->model);
   guint run = gtk_list_item_get_position(item);
-  WplRunMark whole = {"", 0, wpl_session_info(wpl_model_get_session(self->model))->duration};
-  const WplRunMark *mark =
-      run != WPL_WHOLE_SESSION ? wpl_runs_mark(wpl_model_get_runs(self->model), run) : &whole;
+  const char *mark = run != WPL_WHOLE_SESSION ? wpl_runs_mark(runs, run)->name : "";
   g_autofree char *title = run != WPL_WHOLE_SESSION ? g_strdup_printf(_("Run %s"), wpl_format_count(run).text)
                                                     : g_strdup(_("Whole Session"));
-  g_autofree char *name = *mark->name != '\0' ? wpl_wording_name(mark->name) : g_strdup("");
-  WplQuantity time = wpl_format_time(mark->end - mark->start);
-  const char *const texts[] = {title, name, time.text};
-  GtkWidget *label = gtk_widget_get_first_child(gtk_list_item_get_child(item));
-  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++, label = gtk_widget_get_next_sibling(label))
-    gtk_label_set_text(GTK_LABEL(label), texts[i]);
+  g_autofree char *name = *mark != '\0' ? wpl_wording_name(mark) : g_strdup("");
+  GtkWidget *row = gtk_list_item_get_child(item), *time = gtk_widget_get_last_child(row);
+  gtk_label_set_text(GTK_LABEL(gtk_widget_get_first_child(row)), title);
+  gtk_label_set_text(GTK_LABEL(gtk_widget_get_prev_sibling(time)), name);
+  gtk_label_set_text(GTK_LABEL(time), "");
+
+  WplJob *job = g_new0(WplJob, 1);
+  g_object_set_data_full(G_OBJECT(time), "job", job, job_free);
+  wpl_job_start(job, &kind, time, g_memdup2(&(Timing){wpl_runs_ref(runs), run}, sizeof(Timing)));
 }
 
 static void choose(WplRunChooser *self, guint run) {
@@ -78,7 +110,7 @@ static void on_number_entered(WplRunChooser *self) {
     gtk_widget_add_css_class(self->number, "error");
 }
 
-/* The rows exist only while the list is open. */
+/* The rows are made only when the list is opened. */
 static void on_opened(WplRunChooser *self) {
   gtk_editable_set_text(GTK_EDITABLE(self->number), "");
   gtk_widget_remove_css_class(self->number, "error");
@@ -90,9 +122,19 @@ static void on_opened(WplRunChooser *self) {
   gtk_single_selection_set_selected(rows, wpl_model_get_run(self->model));
 }
 
+/* A list cannot scroll before it has a size. */
+static gboolean scroll_to_run(GtkWidget *list, GdkFrameClock *clock, gpointer self) {
+  if (gtk_widget_get_height(list) == 0)
+    return G_SOURCE_CONTINUE;
+  gtk_widget_activate_action(list, "list.scroll-to-item", "u",
+                             wpl_model_get_run(WPL_RUN_CHOOSER(self)->model));
+  if (gtk_widget_get_visible(WPL_RUN_CHOOSER(self)->number))
+    gtk_widget_grab_focus(WPL_RUN_CHOOSER(self)->number);
+  return G_SOURCE_REMOVE;
+}
+
 static void on_list_mapped(WplRunChooser *self) {
-  gtk_widget_activate_action(GTK_WIDGET(self->list), "list.scroll-to-item", "u",
-                             wpl_model_get_run(self->model));
+  gtk_widget_add_tick_callback(GTK_WIDGET(self->list), scroll_to_run, self, NULL);
 }
 
 GtkWidget *wpl_run_chooser_new(WplModel *model) {

@@ -227,13 +227,8 @@ static void wpl_window_init(WplWindow *self) {
       {"say", say, "s"},      {"close-session", close_session}, {"export", export},          {"find", find},
       {"next-run", step_run}, {"previous-run", step_run},       {"show-tab", show_tab, "s"},
   };
-  static const char *const panes[] = {"show-sidebar", "show-tabs", "show-code"};
   gtk_widget_init_template(GTK_WIDGET(self));
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
-  for (size_t i = 0; i < G_N_ELEMENTS(panes); i++) {
-    g_autoptr(GAction) action = g_settings_create_action(wpl_settings(), panes[i]);
-    g_action_map_add_action(G_ACTION_MAP(self), action);
-  }
   wpl_window_init_opening(self);
   wpl_window_init_recording(self);
 

@@ -9,3 +9,6 @@ char *wpl_text_for_terminal(const char *text);
 /* Appends one CSV field, quoted as needed. Text that a spreadsheet would run as a formula gets a leading '.
  */
 void wpl_text_append_csv(GString *out, const char *text);
+
+/* Joins words for a shell, quoting only those that need it. `words` may be NULL. */
+char *wpl_shell_join(const char *const *words);

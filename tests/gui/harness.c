@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 
-#define PATIENCE_US (120 * G_TIME_SPAN_SECOND)
+#define PATIENCE_S "120"
 
 /* No frames and no bindings, so that every key and click reaches the window. */
 static const char window_manager_settings[] =
@@ -101,7 +101,8 @@ void wpl_gui_test_init(int *argc, char ***argv) {
 }
 
 void wpl_gui_iterate(gint64 began, const char *place, const char *condition) {
-  if (g_get_monotonic_time() - began > PATIENCE_US)
+  const char *patience = g_getenv("WARPLINE_TEST_PATIENCE") ?: PATIENCE_S;
+  if (g_get_monotonic_time() - began > g_ascii_strtod(patience, NULL) * G_TIME_SPAN_SECOND)
     g_error("%s: this never came true: %s", place, condition);
   g_main_context_iteration(NULL, TRUE);
 }

@@ -11,7 +11,7 @@
  * with this process. Where they or xdotool are missing, it reports a skip and exits. */
 void wpl_gui_test_init(int *argc, char ***argv);
 
-/* Runs the main loop until `condition` holds. Fails after two minutes. */
+/* Runs the main loop until `condition` holds. Fails after two minutes, or WARPLINE_TEST_PATIENCE seconds. */
 #define wpl_gui_wait_until(condition)                                                                        \
   for (gint64 began = g_get_monotonic_time(); !(condition);)                                                 \
   wpl_gui_iterate(began, G_STRLOC, #condition)

@@ -40,16 +40,6 @@ GStrv wpl_words_split(const char *text) {
   return error->code == G_SHELL_ERROR_EMPTY_STRING ? g_new0(char *, 1) : NULL;
 }
 
-char *wpl_words_join(const char *const *words) {
-  GString *text = g_string_new(NULL);
-  for (; *words != NULL; words++) {
-    size_t plain = strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_");
-    g_autofree char *word = plain > 0 && (*words)[plain] == '\0' ? g_strdup(*words) : g_shell_quote(*words);
-    g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "", word);
-  }
-  return g_string_free(text, FALSE);
-}
-
 static GStrv refuse(GError **error, const char *message) {
   g_set_error_literal(error, WPL_ERROR, WPL_ERROR_USAGE, message);
   return NULL;

@@ -27,5 +27,3 @@ void wpl_recent_invocations_add(const WplInvocation *invocation);
 
 /* Blank text has no words. NULL if a quote is left open. */
 GStrv wpl_words_split(const char *text);
-/* Quotes only the words that need it. */
-char *wpl_words_join(const char *const *words);

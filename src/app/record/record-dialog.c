@@ -66,7 +66,7 @@ static void on_form_changed(WplRecordDialog *self) {
     show_text(self->note, error->message);
     return;
   }
-  g_autofree char *words = wpl_words_join((const char *const *)arguments);
+  g_autofree char *words = wpl_shell_join((const char *const *)arguments);
   g_autofree char *visible = wpl_text_for_terminal(words);
   g_autofree char *command = g_strconcat("warpline record ", visible, NULL);
   guint starts = wpl_record_form_count_starts(self->form);

@@ -1,6 +1,7 @@
 #include "app/record/record-form.h"
 
 #include "app/widgets/file-dialog.h"
+#include "base/text.h"
 
 #include <glib/gi18n.h>
 
@@ -53,14 +54,14 @@ static void set_options(WplRecordForm *self, const char *options) {
     if (!take_option(self, &word))
       g_strv_builder_add(builder, *word);
   g_auto(GStrv) rest = g_strv_builder_end(builder);
-  g_autofree char *others = wpl_words_join((const char *const *)rest);
+  g_autofree char *others = wpl_shell_join((const char *const *)rest);
   gtk_editable_set_text(self->other_options, words != NULL ? others : options);
 }
 
 void wpl_record_form_set(WplRecordForm *self, const WplInvocation *invocation) {
   g_auto(GStrv) words = wpl_words_split(invocation->command);
   gboolean has_program = words != NULL && words[0] != NULL;
-  g_autofree char *arguments = has_program ? wpl_words_join((const char *const *)words + 1) : NULL;
+  g_autofree char *arguments = has_program ? wpl_shell_join((const char *const *)words + 1) : NULL;
   gtk_editable_set_text(self->program, has_program ? words[0] : "");
   gtk_editable_set_text(self->arguments, has_program ? arguments : invocation->command);
   gtk_editable_set_text(self->directory, invocation->directory);
@@ -81,7 +82,7 @@ static char *get_options(WplRecordForm *self) {
     if (gtk_switch_get_active(switch_of(self, i)))
       g_string_append_printf(options, "--%s ", flags[i]);
   const char *entry = gtk_editable_get_text(self->entry);
-  g_autofree char *quoted = wpl_words_join((const char *const[]){entry, NULL});
+  g_autofree char *quoted = wpl_shell_join((const char *const[]){entry, NULL});
   if (*entry != '\0')
     g_string_append_printf(options, "--entry %s ", quoted);
   if (gtk_spin_button_get_value_as_int(self->repeat) > 1)
@@ -105,7 +106,7 @@ WplInvocation *wpl_record_form_get(WplRecordForm *self) {
   g_autofree char *program = typed_path(self->program), *directory = typed_path(self->directory);
   g_autofree char *quoted = is_command_line(program, directory)
                                 ? g_strdup(program)
-                                : wpl_words_join((const char *const[]){program, NULL});
+                                : wpl_shell_join((const char *const[]){program, NULL});
   const char *arguments = gtk_editable_get_text(self->arguments);
   g_autofree char *command = g_strconcat(quoted, *arguments != '\0' ? " " : "", arguments, NULL);
   g_autofree char *options = get_options(self);

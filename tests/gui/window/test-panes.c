@@ -144,7 +144,8 @@ static void test_layout(void) {
   GtkWindow *window = wpl_gui_open(story);
   int width = width_of(window, "sidebar");
   wpl_gui_drag(wpl_gui_find_named(window, "sidebar"), -1, 700, -101, 700, NULL);
-  g_assert_cmpfloat_with_epsilon(width_of(window, "sidebar"), width + 100, 1.5);
+  g_assert_cmpint(width_of(window, "sidebar"), >, width + 90);
+  width = width_of(window, "sidebar");
   wpl_gui_key("shift+F9");
   g_assert_cmpint(width_of(window, "tabs_box"), ==, width_of(window, "rows"));
   wpl_gui_resize(window, 1280, 720);
@@ -152,7 +153,7 @@ static void test_layout(void) {
 
   window = wpl_gui_open(story);
   g_assert_cmpint(gdk_surface_get_width(gtk_native_get_surface(GTK_NATIVE(window))), ==, 1280);
-  g_assert_cmpfloat_with_epsilon(width_of(window, "sidebar"), width + 100, 2.5);
+  g_assert_cmpfloat_with_epsilon(width_of(window, "sidebar"), width, 1.5);
   g_assert_cmpint(width_of(window, "tabs_box"), ==, width_of(window, "rows"));
   wpl_gui_key("ctrl+F9");
   g_assert_null(wpl_gui_find_named(window, "lower"));

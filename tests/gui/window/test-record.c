@@ -164,7 +164,7 @@ static void test_record_option(void) {
 
 int main(int argc, char **argv) {
   wpl_gui_test_init(&argc, &argv);
-  steps = g_test_get_filename(G_TEST_BUILT, "gui/window/steps", NULL);
+  steps = g_test_build_filename(G_TEST_BUILT, "gui/window/steps", NULL);
   g_test_add_func("/record/record-and-run-again", test_record_and_run_again);
   g_test_add_func("/record/stop", test_stop);
   g_test_add_func("/record/window-closes", test_window_closes);
