@@ -1,6 +1,7 @@
 #include "probe/cupti-records.h"
 
 #include "probe/cupti-calls.h"
+#include "probe/module-image.h"
 #include "probe/spool-file.h"
 
 #include <errno.h>
@@ -79,7 +80,8 @@ static void decode_kernel(const CUpti_ActivityKernel9 *kernel) {
       .registers = kernel->registersPerThread,
       .static_shared_bytes = kernel->staticSharedMemory,
       .dynamic_shared_bytes = kernel->dynamicSharedMemory,
-      .local_bytes = kernel->localMemoryPerThread,
+      .local_bytes = kernel->localMemoryPerThread != 0 ? kernel->localMemoryPerThread
+                                                       : wpl_module_stack_bytes(kernel->name),
   };
   record.head.id = wpl_probe_intern_bytes(&launch, sizeof launch);
   write_event(&record, sizeof record);

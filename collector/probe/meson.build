@@ -10,6 +10,7 @@ if have_cuda
     'cupti-records.c',
     'cupti-session.c',
     'imports.c',
+    'module-image.c',
   )
   probe_parts += ['call-sites.c']
 else

@@ -10,4 +10,10 @@ endforeach
 
 if have_nvcc
   subdir('programs')
+  test(
+    'stack-sizes',
+    executable('test-stack-sizes', 'test-stack-sizes.c', '../../collector/probe/module-image.c', dependencies: base_dep),
+    suite: 'diagnostics',
+    kwargs: test_defaults + {'depends': kernel_cases_cubin},
+  )
 endif

@@ -11,3 +11,10 @@ foreach name, libraries : {'host-cases': [], 'kernel-cases': [], 'cublas-workloa
   )
 endforeach
 alias_target('diagnostics-programs', diagnostics_programs)
+
+kernel_cases_cubin = custom_target(
+  input: 'kernel-cases.cu',
+  output: 'kernel-cases.cubin',
+  command: [nvcc, '-std=c++17', '-cubin', '-arch=sm_90', '-o', '@OUTPUT@', '@INPUT@'],
+  depend_files: 'cases.h',
+)
