@@ -136,6 +136,7 @@ void wpl_sweep_open_call(WplSweep *sweep, const WplEvent *event, const WplLabel 
     if (label->kind == WPL_KIND_CALL_COPY)
       wpl_clock_cover(&sweep->unattended, wpl_sweep_clip(sweep, event));
   }
+  thread->in_call = open;
   wpl_sweep_push(sweep, &open);
 }
 
@@ -168,10 +169,5 @@ void wpl_sweep_close_call(WplSweep *sweep, const WplOpen *open) {
     sweep->restart = (WplMeter){open->account, idle};
   }
 
-  int64_t accounts_for = cost.idle + cost.waited;
-  sweep->gap.in_calls += accounts_for;
-  if (accounts_for >= sweep->gap.longest_call) {
-    sweep->gap.longest_call = accounts_for;
-    sweep->gap.account = open->account;
-  }
+  wpl_sweep_blame(sweep, &open->account, cost.idle + cost.waited);
 }

@@ -5,6 +5,8 @@
 #define LEAST_LONG_GAP_NS 100000
 #define ALWAYS_LONG_GAP_NS 1000000
 
+#define MOST_UNPACKING_FACTOR 3
+
 static guint hash_gaps(gconstpointer key) {
   const WplGaps *gaps = key;
   return gaps->culprit * 8191 + g_direct_hash(gaps->partly);
@@ -19,9 +21,9 @@ GHashTable *wpl_gaps_table_new(void) {
   return g_hash_table_new_full(hash_gaps, gaps_equal, g_free, NULL);
 }
 
-void wpl_sweep_suspect(WplSweep *sweep, const WplOpen *open) {
+static void suspect(WplSweep *sweep, const WplOpen *open, int64_t time) {
   WplSweepThread *thread = open->thread;
-  int64_t idle = wpl_clock_at(&sweep->idle, open->end) - MAX(open->idle, sweep->gap.idle);
+  int64_t idle = wpl_clock_at(&sweep->idle, time) - MAX(open->idle, sweep->gap.idle);
   if (thread->culprit_gap != sweep->gap.number) {
     thread->culprit_gap = sweep->gap.number;
     thread->culprit_idle = 0;
@@ -32,6 +34,37 @@ void wpl_sweep_suspect(WplSweep *sweep, const WplOpen *open) {
     thread->culprit = open->event;
     thread->culprit_idle = idle;
   }
+}
+
+void wpl_sweep_suspect(WplSweep *sweep, const WplOpen *open) {
+  suspect(sweep, open, open->end);
+}
+
+/* A blocking copy's transfer starts, and so ends the gap, before its call returns. */
+static void suspect_open_call(WplSweep *sweep, const WplSweepThread *thread, int64_t time) {
+  if (thread == NULL || thread->in_call.end <= time)
+    return;
+  const WplOpen *call = &thread->in_call;
+  suspect(sweep, call, time);
+  if (wpl_account_activity(&call->account) != NULL)
+    wpl_sweep_blame(sweep, &call->account,
+                    wpl_clock_at(&sweep->idle, time) - MAX(call->idle, sweep->gap.idle));
+}
+
+void wpl_sweep_blame(WplSweep *sweep, const WplAccount *account, int64_t time) {
+  sweep->gap.in_calls += time;
+  if (time >= sweep->gap.longest_call) {
+    sweep->gap.longest_call = time;
+    sweep->gap.account = *account;
+  }
+}
+
+/* Libraries unpack their code between the loads that are recorded, and set themselves up before the first
+ * kernel. That is taken to last no longer than a few times the start-up next to it. */
+static gboolean is_around_startup(const WplSweep *sweep, int64_t time, int64_t length) {
+  int64_t startup = wpl_sweep_startup_until(sweep, time);
+  return length / MOST_UNPACKING_FACTOR < startup - sweep->gap.startup ||
+         (!sweep->seen_kernel && sweep->evidence->around_startup + length <= startup);
 }
 
 /* A scope or call that ended in the gap and fills much of it. */
@@ -54,17 +87,17 @@ static const WplEvent *open_culprit(const WplSweep *sweep, const WplSweepThread 
 void wpl_sweep_end_gap(WplSweep *sweep, int64_t time, const WplEvent *work, WplSweepThread *launcher,
                        WplActivity *paced) {
   int64_t length = wpl_clock_at(&sweep->idle, time) - sweep->gap.idle;
-  gboolean starting_up =
-      !sweep->seen_kernel && sweep->evidence->around_startup + length <= wpl_sweep_startup_until(sweep, time);
+  suspect_open_call(sweep, launcher, time);
   const WplEvent *culprit = ended_culprit(sweep, launcher, length);
   gboolean in_own_code =
       culprit != NULL &&
       wpl_kind_is(wpl_session_label(sweep->session, culprit->label)->kind, WPL_KINDS_SCOPES);
-  /* Libraries set themselves up and shut down in ways that are not recorded. */
-  if (starting_up && !in_own_code) {
+
+  if (is_around_startup(sweep, time, length) && !in_own_code) {
     sweep->evidence->around_startup += length;
     return;
   }
+  /* What follows the last work of a program is its shutting down. */
   if (work == NULL && sweep->focus->run == 0 && !in_own_code)
     return;
   if (length < CLAMP(sweep->basis / 100, LEAST_LONG_GAP_NS, ALWAYS_LONG_GAP_NS))

@@ -123,8 +123,10 @@ void wpl_sweep_open_work(WplSweep *sweep, const WplEvent *event, const WplLabel 
   wpl_clock_cover(&sweep->idle, range);
   wpl_clock_cover(&sweep->unattended, range);
   sweep->work_since_drain = TRUE;
-  sweep->gap = (WplSweepGap){
-      .number = sweep->gap.number + 1, .idle = sweep->idle.reading, .unattended = sweep->unattended.reading};
+  sweep->gap = (WplSweepGap){.number = sweep->gap.number + 1,
+                             .idle = sweep->idle.reading,
+                             .startup = wpl_sweep_startup_until(sweep, range.start),
+                             .unattended = sweep->unattended.reading};
   if (event->end >= sweep->last_work.end) {
     sweep->last_work = *event;
     sweep->last_account = account;

@@ -63,6 +63,7 @@ struct WplSweepThread {
   WplId loop;
   int64_t launches, idle_in_calls;
   WplSweepCall call; /* the latest outermost one */
+  WplOpen in_call;   /* the same, as it was opened */
   WplAccount
       copy; /* of that call if it is an asynchronous copy, or of one since which nothing was launched */
   gboolean released; /* its latest allocation call gave memory back */
@@ -83,6 +84,7 @@ typedef struct {
   uint64_t number;
   int64_t idle, unattended; /* the clocks' readings at its start */
   gboolean drained;
+  int64_t startup;  /* so far, at its start */
   int64_t in_calls; /* the whole length of the copies, allocations and waits that ended in it */
   int64_t longest_call;
   WplAccount account; /* of the longest of those */
@@ -158,6 +160,8 @@ void wpl_sweep_close_transfer(WplSweep *sweep, const WplOpen *open);
 /* sweep-gaps.c */
 GHashTable *wpl_gaps_table_new(void);
 void wpl_sweep_suspect(WplSweep *sweep, const WplOpen *open);
+/* The call of `account` accounts for so much of the present gap. */
+void wpl_sweep_blame(WplSweep *sweep, const WplAccount *account, int64_t time);
 /* `work` ends the gap, or is NULL at the end of the focus. `paced` has been charged with all of it, if any.
  */
 void wpl_sweep_end_gap(WplSweep *sweep, int64_t time, const WplEvent *work, WplSweepThread *launcher,
