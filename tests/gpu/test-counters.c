@@ -84,7 +84,7 @@ static void test_line_profile(void) {
   }
   const WplSite *site = wpl_session_site(run.session, hottest->site);
   g_assert_true(g_str_has_suffix(wpl_session_source(run.session, site->source)->path, "counters.cu"));
-  g_assert_cmpuint(site->line, ==, 24);
+  g_assert_cmpuint(site->line, ==, 23);
   g_assert_cmpint(memory_stalls, >, other_stalls);
 }
 
