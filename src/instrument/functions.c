@@ -35,6 +35,11 @@ const char *wpl_qualified_name(CXCursor declaration) {
   return g_intern_string(name->str);
 }
 
+gboolean wpl_function_is_called_by(const WplFunction *function, const WplNode *node) {
+  return node->kind == CXCursor_CallExpr &&
+         clang_equalCursors(clang_getCursorDefinition(node->cursor), function->cursor);
+}
+
 unsigned wpl_function_line_at(const WplFunction *function, unsigned offset) {
   unsigned line = 0;
   clang_getFileLocation(clang_getLocationForOffset(function->unit->clang, function->file->handle, offset),

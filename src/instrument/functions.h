@@ -25,5 +25,6 @@ void wpl_unit_each_function(WplUnit *unit, WplFunctionVisitor *visit, gpointer d
  * that lie wholly in a macro. One like FOR_EACH(x), whose body stands in the file, is. */
 GPtrArray *wpl_function_loops(const WplFunction *function);
 
+gboolean wpl_function_is_called_by(const WplFunction *function, const WplNode *node);
 unsigned wpl_function_line_at(const WplFunction *function, unsigned offset);
 const char *wpl_qualified_name(CXCursor declaration); /* interned */

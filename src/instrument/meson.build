@@ -28,6 +28,7 @@ if libclang_dep.found()
       'dependency.c',
       'effects.c',
       'functions.c',
+      'hotness.c',
       'main.c',
       'overlay.c',
       'placement.c',

@@ -1,21 +1,15 @@
 #include "instrument/plan.h"
 
-#include "instrument/effects.h"
+#include "instrument/hotness.h"
 #include "instrument/tokens.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
 
-/* Code that does no more than this takes less time than the two readings of the clock around it. */
-#define TINY_WORK 100
-/* Loops of so few iterations are unrolled, and count as plain code. */
-#define TINY_TRIP_COUNT 4
-/* An inner loop that starts no more often than this is not hot. */
-#define FEW_STARTS 16
-
 typedef struct {
   WplPlan *plan;
   const WplCommandLine *line;
+  const WplHotness *hotness;
 } Planner;
 
 void wpl_plan_note(WplPlan *plan, const char *format, ...) {
@@ -52,48 +46,9 @@ static WplPlannedFile *planned_file(WplPlan *plan, const char *path, const char 
   return file;
 }
 
-static gboolean is_tiny(WplEffects effects) {
-  return !effects.calls_out && effects.work <= TINY_WORK;
-}
-
-static gboolean is_tiny_function(const WplFunction *function, const GPtrArray *loops) {
-  for (guint i = 0; i < loops->len; i++)
-    if (wpl_loop_trip_count(loops->pdata[i]) > TINY_TRIP_COUNT)
-      return FALSE;
-  return is_tiny(wpl_effects_of(function->unit, function->body));
-}
-
-static const WplNode *loop_around(const WplNode *node) {
-  do
-    node = node->parent;
-  while (node != NULL && !(wpl_node_is_loop(node) && wpl_loop_trip_count(node) != 1));
-  return node;
-}
-
-/* Even a mark that is switched off would slow an inner loop of a few iterations, and hinder the optimizer. So
- * an inner loop that only computes gets none, unless that would hide how its outer loop's time divides. */
-static gboolean is_hot_inner_loop(const WplFunction *function, const WplNode *loop) {
-  const WplNode *outer = loop_around(loop);
-  if (outer == NULL)
-    return FALSE;
-  if (is_tiny(wpl_effects_of(function->unit, loop)))
-    return TRUE;
-  gint64 starts = 1;
-  for (const WplNode *around = outer; around != NULL && starts <= FEW_STARTS; around = loop_around(around))
-    starts *= wpl_loop_trip_count(around);
-  if (starts <= FEW_STARTS || wpl_effects_of(function->unit, outer).calls_out)
-    return FALSE;
-  WPL_EACH_NODE(other, outer) {
-    if (other != loop && wpl_node_is_loop(other) && loop_around(other) == outer &&
-        wpl_loop_trip_count(other) == WPL_UNBOUNDED_WORK && wpl_loop_trip_count(loop) > FEW_STARTS)
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static gboolean pragma_around_forbids(const Planner *planner, const WplFunction *function,
                                       const WplNode *loop) {
-  for (const WplNode *outer = loop_around(loop); outer != NULL; outer = loop_around(outer))
+  for (const WplNode *outer = wpl_loop_around(loop); outer != NULL; outer = wpl_loop_around(outer))
     if (wpl_loop_pragmas(function, outer, planner->line->has_parallel_pragmas).forbids_inner_marks)
       return TRUE;
   return FALSE;
@@ -114,13 +69,14 @@ static WplMark *add_mark(WplPlan *plan, WplPlannedFile *file, const WplFunction 
 }
 
 static void plan_loops(const Planner *planner, WplPlannedFile *file, const WplFunction *function,
-                       const GPtrArray *loops, GString *skipped) {
+                       GString *skipped) {
+  g_autoptr(GPtrArray) loops = wpl_function_loops(function);
   unsigned function_id = planner->plan->n_marks - 1;
   for (guint i = 0; i < loops->len; i++) {
     const WplNode *loop = loops->pdata[i];
     g_autofree char *name = g_strdup_printf("%s_loop_%u", function->name, i);
     WplBounds bounds, lines = {wpl_node_begin(loop), wpl_node_end(loop, function->file)};
-    if (is_hot_inner_loop(function, loop) || pragma_around_forbids(planner, function, loop)) {
+    if (wpl_hotness_skips_loop(function, loop) || pragma_around_forbids(planner, function, loop)) {
       g_string_append_printf(skipped, "%s\n", name);
     } else if (wpl_loop_has_side_entrance(function, loop)) {
       wpl_plan_note(planner->plan, _("%s:%u: This loop is not instrumented, because a jump leads into it."),
@@ -143,23 +99,6 @@ static void plan_loops(const Planner *planner, WplPlannedFile *file, const WplFu
   }
 }
 
-/* The user's own tiny functions that its loops call. */
-static void list_tiny_callees(const WplFunction *function, GString *skipped) {
-  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-  WPL_EACH_NODE(node, function->body) {
-    if (node->kind != CXCursor_CallExpr || loop_around(node) == NULL)
-      continue;
-    CXCursor callee = clang_getCursorDefinition(node->cursor);
-    CXFile handle = NULL;
-    clang_getExpansionLocation(clang_getCursorLocation(callee), &handle, NULL, NULL, NULL);
-    if ((callee.kind == CXCursor_FunctionDecl || callee.kind == CXCursor_CXXMethod) &&
-        g_hash_table_contains(function->unit->files, handle) && !clang_CXXMethod_isDefaulted(callee) &&
-        is_tiny(wpl_effects_of_call(function->unit, node)) &&
-        g_hash_table_add(listed, (gpointer)wpl_qualified_name(callee)))
-      g_string_append_printf(skipped, "%s\n", wpl_qualified_name(callee));
-  }
-}
-
 static gboolean is_last_deed(const WplNode *node, const WplNode *body) {
   for (; node != body && node->kind != CXCursor_ReturnStmt; node = node->parent) {
     enum CXCursorKind around = node->parent->kind;
@@ -176,8 +115,7 @@ static gboolean is_last_deed(const WplNode *node, const WplNode *body) {
 static gboolean is_tail_recursive(const WplFunction *function) {
   gboolean found = FALSE;
   WPL_EACH_NODE(node, function->body) {
-    if (node->kind != CXCursor_CallExpr ||
-        !clang_equalCursors(clang_getCursorDefinition(node->cursor), function->cursor))
+    if (!wpl_function_is_called_by(function, node))
       continue;
     if (!is_last_deed(node, function->body))
       return FALSE;
@@ -208,8 +146,7 @@ static void plan_function(const WplFunction *function, gpointer data) {
   if (file == NULL || !g_hash_table_add(file->claimed, GUINT_TO_POINTER(brace)))
     return;
 
-  g_autoptr(GPtrArray) loops = wpl_function_loops(function);
-  if (function->error == NULL && is_tiny_function(function, loops))
+  if (wpl_hotness_skips_function(planner->hotness, function))
     return;
   WplMark *mark =
       add_mark(planner->plan, file, function, function->name, (WplBounds){function->begin, function->end});
@@ -226,8 +163,8 @@ static void plan_function(const WplFunction *function, gpointer data) {
     return;
   }
   g_autoptr(GString) skipped = g_string_new(NULL);
-  plan_loops(planner, file, function, loops, skipped);
-  list_tiny_callees(function, skipped);
+  plan_loops(planner, file, function, skipped);
+  wpl_hotness_list_skipped_callees(planner->hotness, function, skipped);
   mark->skipped = g_intern_string(skipped->str);
 }
 
@@ -249,6 +186,8 @@ static void plan_input(Planner *planner, const WplInput *input) {
   }
   file->path = g_intern_string(unit->main_file->path);
   guint n_notes = planner->plan->notes->len;
+  g_autoptr(WplHotness) hotness = wpl_hotness_new(unit);
+  planner->hotness = hotness;
   wpl_unit_each_function(unit, plan_function, planner);
   if (unit->first_error != NULL && planner->plan->notes->len == n_notes)
     wpl_plan_note(planner->plan, _("Parts of %s may not be instrumented, because Clang says: %s."),

@@ -184,7 +184,8 @@ static void test_survives_a_crash_of_the_parser(void) {
 static void test_tail_recursion_stays_a_loop(void) {
   const char *folder = new_folder();
   put(folder, "a.c",
-      "long down(long n, long sum) { if (n == 0) return sum; return down(n - 1, sum ^ n); }\n"
+      "int puts(const char *);\n"
+      "long down(long n, long sum) { if (n == 0) return sum + !puts(\"\"); return down(n - 1, sum ^ n); }\n"
       "int main(int n, char **v) { return down(n * 50000000L, 0) & 63; }\n");
   g_assert_cmpstr(compare(folder, WORDS("gcc", "-O2", "a.c"), WORDS("./a.out")), ==, "");
 }

@@ -83,7 +83,7 @@ static void test_hot_scopes_are_folded(void) {
   wpl_assert_scope(session, "nest_loop_0", 1, 100);
   const char *warnings = wpl_session_warnings_text(session);
   g_assert_true(g_regex_match_simple("folded into counts.*short_sum", warnings, 0, 0));
-  g_assert_true(g_regex_match_simple("skipped.*tiny, nest_loop_1", warnings, 0, 0));
+  g_assert_true(g_regex_match_simple("skipped.*: gauss, tiny, nest_loop_1, dot", warnings, 0, 0));
 }
 
 static void test_killed_and_forked(void) {

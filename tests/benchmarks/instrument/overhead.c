@@ -26,7 +26,8 @@ int main(void) {
   seconds_of(wpl_run("warpline", "cc", "gcc", OPTIONS, workloads, elsewhere, "-o", marked));
 
   printf("%-14s %10s %14s %10s\n", "workload", "plain", "not recorded", "recorded");
-  static const char *const names[] = {"nested-loops", "tiny-calls", "short-loops", "recursion"};
+  static const char *const names[] = {"nested-loops", "tiny-calls", "short-loops", "recursion",
+                                      "hidden-loops"};
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
     double least[3] = {G_MAXDOUBLE, G_MAXDOUBLE, G_MAXDOUBLE};
     for (int round = 0; round < ROUNDS; round++) {

@@ -60,6 +60,13 @@ static double short_loops(void) {
   return sum;
 }
 
+static double hidden_loops(void) {
+  double sum = 0;
+  for (int i = 0, length = short_length; i < 6000000; i++)
+    sum += dot_elsewhere(image + i % SIDE, image, length);
+  return sum;
+}
+
 static long fibonacci(int n) {
   return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 }
@@ -81,7 +88,8 @@ int main(int argc, char **argv) {
   } workloads[] = {{"nested-loops", nested_loops},
                    {"tiny-calls", tiny_calls},
                    {"short-loops", short_loops},
-                   {"recursion", recursion}};
+                   {"recursion", recursion},
+                   {"hidden-loops", hidden_loops}};
   for (int i = 0; i < SIDE * SIDE; i++)
     image[i] = (float)(i % 251);
   for (size_t i = 0; argc == 2 && i < sizeof workloads / sizeof *workloads; i++) {
