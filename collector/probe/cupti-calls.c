@@ -45,7 +45,7 @@ void wpl_calls_learn(void) {
       CUptiResult result = wpl_cupti.cuptiGetCallbackName(domains[d], id, &name);
       if (id == 1)
         wpl_cupti_check(result, "cuptiGetCallbackName");
-      if (result == CUPTI_SUCCESS && name != NULL)
+      if (result == CUPTI_SUCCESS && name != NULL && strcmp(name, "INVALID") != 0)
         calls[d][id] = (WplCall){name, roles_of(name)};
     }
   }
@@ -70,21 +70,34 @@ void wpl_cupti_enable_traced_callbacks(void) {
   wpl_calls_enable_callbacks(WPL_CALL_TRACED);
 }
 
-void wpl_calls_trace(bool enable) {
-  static bool whole_kinds;
+static void switch_calls(WplCallRoles role, bool enable) {
+  for (CUpti_CallbackId id = 1; id < WPL_MAX_CALL_ID; id++) {
+    const WplCall *call = wpl_call(CUPTI_CB_DOMAIN_RUNTIME_API, id);
+    if (call->name != NULL && (call->roles & WPL_CALL_TRACED) == role)
+      WPL_CUPTI_CALL(cuptiActivityEnableRuntimeApi, id, enable);
+  }
+  for (CUpti_CallbackId id = 1; id < WPL_MAX_CALL_ID; id++) {
+    const WplCall *call = wpl_call(CUPTI_CB_DOMAIN_DRIVER_API, id);
+    if (call->name != NULL && (call->roles & WPL_CALL_TRACED) == role)
+      WPL_CUPTI_CALL(cuptiActivityEnableDriverApi, id, enable);
+  }
+}
+
+/* Once the driver has started, CUPTI 13.0 accepts calls that are switched on one by one, but records none of
+ * them. From then on we switch on all, and the others off again. */
+void wpl_calls_trace(bool enable, bool is_in_driver_start) {
+  static bool is_one_by_one;
+  bool can_choose = !wpl_probe_has_option(WPL_SPOOL_ALL_API) &&
+                    wpl_cupti.cuptiActivityEnableRuntimeApi != NULL &&
+                    wpl_cupti.cuptiActivityEnableDriverApi != NULL;
   if (enable)
-    whole_kinds = wpl_probe_has_option(WPL_SPOOL_ALL_API) ||
-                  wpl_cupti.cuptiActivityEnableRuntimeApi == NULL ||
-                  wpl_cupti.cuptiActivityEnableDriverApi == NULL;
-  if (whole_kinds) {
-    wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, enable);
-    wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, enable);
+    is_one_by_one = can_choose && is_in_driver_start;
+  if (is_one_by_one) {
+    switch_calls(WPL_CALL_TRACED, enable);
     return;
   }
-  for (CUpti_CallbackId id = 1; id < WPL_MAX_CALL_ID; id++)
-    if (wpl_call(CUPTI_CB_DOMAIN_RUNTIME_API, id)->roles & WPL_CALL_TRACED)
-      WPL_CUPTI_CALL(cuptiActivityEnableRuntimeApi, id, enable);
-  for (CUpti_CallbackId id = 1; id < WPL_MAX_CALL_ID; id++)
-    if (wpl_call(CUPTI_CB_DOMAIN_DRIVER_API, id)->roles & WPL_CALL_TRACED)
-      WPL_CUPTI_CALL(cuptiActivityEnableDriverApi, id, enable);
+  wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, enable);
+  wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, enable);
+  if (enable && can_choose)
+    switch_calls(0, false);
 }

@@ -23,4 +23,4 @@ void wpl_calls_learn(void);
 /* Never NULL. */
 const WplCall *wpl_call(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 void wpl_calls_enable_callbacks(WplCallRoles roles);
-void wpl_calls_trace(bool enable);
+void wpl_calls_trace(bool enable, bool is_in_driver_start);

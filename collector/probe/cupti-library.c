@@ -1,6 +1,7 @@
 #include "probe/cupti-library.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <stdio.h>
 
@@ -16,13 +17,13 @@ static void *library;
 static uint32_t version;
 
 typedef struct {
-  const char *prefix;
+  const char *pattern;
   char path[PATH_MAX];
 } Search;
 
 static int match_object(struct dl_phdr_info *object, size_t size, void *data) {
   Search *search = data;
-  if (strncmp(basename(object->dlpi_name), search->prefix, strlen(search->prefix)) != 0)
+  if (fnmatch(search->pattern, basename(object->dlpi_name), 0) != 0)
     return 0;
   snprintf(search->path, sizeof search->path, "%s", object->dlpi_name);
   return 1;
@@ -54,11 +55,11 @@ static void *open_library(void) {
   const char *chosen = secure_getenv(WPL_CUPTI_VARIABLE);
   if (chosen != NULL)
     return dlopen(chosen, RTLD_LAZY);
-  Search search = {"libcupti"};
+  Search search = {"libcupti[.-]*"};
   if (dl_iterate_phdr(match_object, &search))
     return dlopen(search.path, RTLD_LAZY);
 
-  search.prefix = "libcudart";
+  search.pattern = "libcudart[.-]*";
   if (dl_iterate_phdr(match_object, &search))
     *basename(search.path) = '\0';
   const char *roots[] = {search.path, secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"), WPL_TOOLKIT,

@@ -17,7 +17,7 @@
 #define MS INT64_C(1000000)
 #define FLUSH_PERIOD_NS (100 * MS)
 #define WAIT_FOR_GPU_NS (500 * MS) /* at the end, for work that is still running */
-#define WAIT_FOR_FLUSH_NS (10000 * MS)
+#define WAIT_FOR_FLUSH_NS (5000 * MS)
 #define MAX_CLIENTS 16
 
 typedef enum {
@@ -37,7 +37,7 @@ static _Atomic clockid_t cupti_clock = CLOCK_MONOTONIC;
 
 /* Held while activities are switched. No callback of CUPTI's waits for it without a time limit. */
 static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER;
-static bool is_tracing, wants_migrations, has_migrations;
+static bool is_starting_driver, is_tracing, wants_migrations, has_migrations;
 
 static bool is_running(void) {
   return phase == RUNNING && owner == getpid();
@@ -76,7 +76,7 @@ static void switch_activities(bool enable) {
     wpl_cupti_switch_kind(kinds[i], enable);
   if (!wpl_probe_has_option(WPL_SPOOL_LIGHT))
     wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_MEMORY2, enable);
-  wpl_calls_trace(enable);
+  wpl_calls_trace(enable, is_starting_driver);
   is_tracing = enable;
 }
 
@@ -280,7 +280,7 @@ static bool start_flusher(void) {
   return error == 0;
 }
 
-static bool start_session(void) {
+static bool start_session(bool is_in_driver_start) {
   if (!wpl_cupti_load())
     return false;
   CUptiResult result = wpl_cupti.cuptiSubscribe(&subscriber, dispatch, NULL);
@@ -300,11 +300,12 @@ static bool start_session(void) {
       clients[n_clients] = *client;
       n_clients++;
     }
-  if (wpl_cupti.cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE) != CUPTI_SUCCESS)
-    wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_DEVICE, true);
+  WPL_CUPTI_CALL(cuptiActivityEnableAndDump, CUPTI_ACTIVITY_KIND_DEVICE);
   owner = getpid();
+  is_starting_driver = is_in_driver_start;
   phase = RUNNING;
   follow_state();
+  is_starting_driver = false;
   return start_flusher() && atexit(leave) == 0 && at_quick_exit(leave) == 0;
 }
 
@@ -312,7 +313,7 @@ void wpl_gpu_start(bool is_in_driver_start) {
   static atomic_flag started = ATOMIC_FLAG_INIT;
   int64_t start = wpl_probe_now();
   if (!atomic_flag_test_and_set(&started)) {
-    if (!start_session())
+    if (!start_session(is_in_driver_start))
       phase = ENDED;
     wpl_probe_note_own_work("Starting the profiler", start);
   }

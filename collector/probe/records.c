@@ -1,9 +1,9 @@
 /* Each thread writes to a chunk of its own. */
+#include "probe/quick-clock.h"
 #include "probe/spool-file.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #define MAX_SPARE_CHUNKS 64
@@ -13,6 +13,7 @@
 typedef struct {
   WplChunkCursor cursor;
   int64_t anchor; /* 0 until this chunk has one */
+  WplQuickClock clock;
   volatile bool busy;
 } Thread;
 
@@ -86,8 +87,6 @@ __attribute__((noinline, cold)) static bool make_room(size_t size) {
   if (is_first && have_exit_key) {
     pthread_setspecific(exit_key, &self);
   } else {
-    /* One pause that the session shows, in place of a page fault in every hundredth range. */
-    madvise(cursor->chunk, cursor->end - (char *)cursor->chunk, MADV_POPULATE_WRITE);
     wpl_probe_note_own_work(NULL, start);
   }
   if (is_new_here)
@@ -129,16 +128,19 @@ bool wpl_probe_write(const void *record, size_t size) {
 }
 
 __attribute__((flatten)) bool wpl_probe_write_brief(uint8_t type, uint16_t id, uint32_t depth) {
-  int64_t end = type & WPL_FAMILY_NOTES ? wpl_probe_now() : 0;
-  WplSpoolMoment *room = wpl_probe_reserve(sizeof *room + sizeof room->head);
+  const size_t size = sizeof(WplSpoolMoment) + sizeof(WplSpoolRecord);
+  /* The time that a new chunk takes is left outside the range. */
+  int64_t end = (type & WPL_FAMILY_NOTES) && !has_room(&self.cursor, size) ? wpl_probe_now() : 0;
+  WplSpoolMoment *room = wpl_probe_reserve(size);
   if (room == NULL)
     return false;
-  int64_t time = end != 0 ? end : wpl_probe_now();
+  int64_t time = end != 0 ? end : wpl_quick_clock_now(&self.clock);
   if (self.anchor == 0 || (uint64_t)(time - self.anchor) >> WPL_BRIEF_TIME_BITS != 0) {
     self.anchor = room->time = time;
     publish(&self.cursor, sizeof *room, WPL_RECORD_ANCHOR, 0, 0);
   }
-  wpl_probe_commit(self.cursor.next, sizeof room->head, type, id, (time - self.anchor) << WPL_BRIEF_DEPTH_BITS | depth);
+  wpl_probe_commit(self.cursor.next, sizeof room->head, type, id,
+                   (time - self.anchor) << WPL_BRIEF_DEPTH_BITS | depth);
   return true;
 }
 

@@ -14,6 +14,9 @@
 #define LARGEST_USUAL_CHUNK (512 << 10)
 #define LEAST_FREE_BYTES (4 << 20)
 #define RETRY_AFTER_NS 100000000
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
 
 static WplSpoolControl detached;
 WplSpoolControl *_Atomic wpl_probe_control = &detached;
@@ -59,6 +62,14 @@ static int claim_space(int fd, off_t offset, size_t size) {
   return error;
 }
 
+/* One short pause in place of a page fault in every few hundred records. Writing gets the pages several times
+ * faster than faulting does. */
+static void prepare_pages(int fd, off_t offset, void *part, size_t size) {
+  static char zeros[LARGEST_USUAL_CHUNK];
+  if (size > WPL_SPOOL_UNIT && size <= sizeof zeros && pwrite(fd, zeros, size, offset) > 0)
+    madvise(part, size, MADV_POPULATE_WRITE);
+}
+
 /* Closes `fd`, for the program may close or reuse any descriptor that we kept. */
 static void *map_new_part(int fd, off_t offset, size_t size) {
   int error = fd < 0 ? errno : claim_space(fd, offset, size);
@@ -66,6 +77,8 @@ static void *map_new_part(int fd, off_t offset, size_t size) {
   if (part == MAP_FAILED) {
     wpl_probe_control->write_error = error != 0 ? error : errno;
     file.retry_at = wpl_probe_now() + RETRY_AFTER_NS;
+  } else {
+    prepare_pages(fd, offset, part, size);
   }
   if (fd >= 0)
     close(fd);

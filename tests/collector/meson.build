@@ -2,3 +2,25 @@ recorded_dep = declare_dependency(
   link_with: static_library('recorded', 'recorded.c', dependencies: support_dep),
   dependencies: support_dep,
 )
+
+subjects = []
+if have_cuda
+  subject_settings = {'include_directories': ['..', public_includes]}
+  subject_deps = [cuda_headers_dep, dependency('threads'), dependency('dl')]
+  fake_cupti = shared_library('cupti-fake', 'fake-cupti.c', dependencies: [subject_deps, gio_dep], kwargs: subject_settings)
+  subjects = [
+    executable('nvtx-subject', 'nvtx-subject.c', dependencies: subject_deps, kwargs: subject_settings),
+    executable('api-subject', 'api-subject.c', dependencies: subject_deps, link_with: collector_library, kwargs: subject_settings),
+    executable('cuda-subject', 'cuda-subject.c', dependencies: [subject_deps, gio_dep], link_with: fake_cupti, kwargs: subject_settings),
+    shared_library('marker', 'marker.c', c_args: '-g', dependencies: subject_deps),
+  ]
+endif
+
+foreach name : ['api', 'command', 'nvtx', 'replay', 'spool']
+  test(
+    name,
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [recorded_dep, recorder_dep]),
+    suite: 'collector',
+    kwargs: test_defaults + {'depends': [warpline, probe, subjects]},
+  )
+endforeach

@@ -7,6 +7,18 @@ void wpl_recorded_clear(WplRecorded *recorded) {
   g_clear_pointer(&recorded->session, wpl_session_unref);
 }
 
+static void skip(gconstpointer reason) {
+  g_test_skip(reason);
+}
+
+void wpl_add_tests(const WplTest *tests, const char *reason_to_skip) {
+  for (const WplTest *test = tests; test->path != NULL; test++)
+    if (reason_to_skip != NULL)
+      g_test_add_data_func(test->path, reason_to_skip, skip);
+    else
+      g_test_add_func(test->path, test->run);
+}
+
 WplSession *wpl_must_open(const char *path) {
   g_autoptr(GError) error = NULL;
   WplSession *session = wpl_session_open(path, &error);

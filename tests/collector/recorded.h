@@ -1,6 +1,8 @@
 /* Records programs with the real command, and asks their sessions simple questions. */
 #pragma once
 
+#include "config.h"
+
 #include "session/cursor.h"
 #include "support/process.h"
 #include "support/scratch.h"
@@ -16,6 +18,16 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplRecorded, wpl_recorded_clear)
 /* `warpline record -o SCRATCH WORDS…`, which must leave a session and no spool. */
 WplRecorded wpl_record_words(const char *const *words);
 #define RECORD(...) wpl_record_words((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct {
+  const char *path;
+  GTestFunc run;
+} WplTest;
+
+#define WPL_WITHOUT_TOOLKIT (WPL_HAVE_CUDA ? NULL : "The CUDA toolkit's headers are missing.")
+
+/* `tests` ends with a blank one. With a reason, they are all skipped. */
+void wpl_add_tests(const WplTest *tests, const char *reason_to_skip);
 
 WplSession *wpl_must_open(const char *path);
 /* A file beside the test program. The string lasts. */

@@ -39,7 +39,7 @@ gpu_files += [fs.copyfile('call-sites.cu'), fs.copyfile('python-kernels.py')]
 test_gpu_code = executable('test-gpu-code', 'test-gpu-code.c', dependencies: [gpu_test_dep, code_dep])
 test('gpu-code', test_gpu_code, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
 
-test_gpu = executable('test-gpu', 'test-gpu.c', dependencies: [recorded_dep, dependency('dl')])
+test_gpu = executable('test-gpu', 'test-gpu.c', dependencies: gpu_test_dep)
 test('gpu', test_gpu, suite: 'gpu', is_parallel: false, kwargs: test_defaults + {'depends': programs + gpu_files})
 
 make_bundle = find_program(meson.project_source_root() / 'build-aux/make-bundle')

@@ -1,10 +1,9 @@
 /* Records real CUDA programs. Runs from the build folder or, as tests/test-gpu, from a bundle. */
 #include "base/paths.h"
 #include "collector/recorded.h"
+#include "gpu/machine.h"
 
-#include <dlfcn.h>
 #include <signal.h>
-#include <stdio.h>
 
 #define FOG_KERNELS 12
 #define FOG_COPIES 8
@@ -126,6 +125,15 @@ static void test_start_paused(void) {
   g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"), ==, 20);
 }
 
+/* Tracing is switched by the probe's own thread, while the program launches. */
+static void test_delay_and_duration(void) {
+  g_auto(WplRecorded) run = RECORD("--delay", "1.5s", "--duration", "100ms", WORKLOADS, "launches", "600000");
+  g_assert_cmpint(run.outcome.status, ==, 0);
+  g_assert_cmpuint(N_KERNELS(run.session), <, 600000);
+  g_assert_cmpfloat_with_epsilon(wpl_count_named(run.session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"),
+                                 N_KERNELS(run.session), N_KERNELS(run.session) / 10.0);
+}
+
 static void test_many_launches(void) {
   g_auto(WplRecorded) run = RECORD(WORKLOADS, "launches", "200000");
   wpl_assert_whole(run.session);
@@ -191,57 +199,24 @@ static void test_torch_attach(void) {
   }
 }
 
-static void skip(gconstpointer reason) {
-  g_test_skip(reason);
-}
-
-static const char *reason_to_skip(gboolean needs_torch) {
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-  if (driver == NULL)
-    return "There is no NVIDIA driver.";
-  int (*initialize)(unsigned) = dlsym(driver, "cuInit");
-  if (initialize(0) != 0)
-    return "There is no usable GPU.";
-  if (!g_file_test(WORKLOADS, G_FILE_TEST_EXISTS))
-    return "The CUDA programs were not built, for want of nvcc.";
-  if (!needs_torch)
-    return NULL;
-  g_auto(WplOutcome) found =
-      wpl_run("sh", "-c", "python3 -c 'import importlib.util as u; exit(not u.find_spec(\"torch\"))'");
-  return found.status != 0 ? "PyTorch is not installed." : NULL;
-}
-
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, NULL);
-  g_setenv("WARPLINE_PROGRAM_DIR", wpl_beside_test(".."), FALSE);
-  const struct {
-    const char *path;
-    GTestFunc run;
-  } tests[] = {
-      {"/cuda/spins", test_spins},
-      {"/cuda/mixed", test_mixed},
-      {"/cuda/all-api", test_all_api},
-      {"/cuda/endings", test_endings},
-      {"/cuda/unsynchronized", test_unsynchronized},
-      {"/cuda/threads", test_threads},
-      {"/cuda/managed", test_managed},
-      {"/cuda/destructors", test_destructors},
-      {"/cuda/forks", test_forks},
-      {"/cuda/start-paused", test_start_paused},
-      {"/cuda/many-launches", test_many_launches},
-      {"/cuda/fog", test_fog},
-      {"/torch/counts", test_torch_counts},
-      {"/torch/workers", test_torch_workers},
-      {"/torch/other-profiler", test_torch_profiler},
-      {"/torch/attach", test_torch_attach},
-  };
-  const char *reasons[] = {reason_to_skip(FALSE), reason_to_skip(TRUE)};
-  for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
-    const char *reason = reasons[g_str_has_prefix(tests[i].path, "/torch")];
-    if (reason != NULL)
-      g_test_add_data_func(tests[i].path, reason, skip);
-    else
-      g_test_add_func(tests[i].path, tests[i].run);
-  }
+  wpl_gpu_test_init(&argc, &argv);
+  wpl_gpu_test_add("/cuda/spins", test_spins);
+  wpl_gpu_test_add("/cuda/mixed", test_mixed);
+  wpl_gpu_test_add("/cuda/all-api", test_all_api);
+  wpl_gpu_test_add("/cuda/endings", test_endings);
+  wpl_gpu_test_add("/cuda/unsynchronized", test_unsynchronized);
+  wpl_gpu_test_add("/cuda/threads", test_threads);
+  wpl_gpu_test_add("/cuda/managed", test_managed);
+  wpl_gpu_test_add("/cuda/destructors", test_destructors);
+  wpl_gpu_test_add("/cuda/forks", test_forks);
+  wpl_gpu_test_add("/cuda/start-paused", test_start_paused);
+  wpl_gpu_test_add("/cuda/delay-and-duration", test_delay_and_duration);
+  wpl_gpu_test_add("/cuda/many-launches", test_many_launches);
+  wpl_gpu_test_add("/cuda/fog", test_fog);
+  wpl_gpu_test_add_python("/torch/counts", "torch", test_torch_counts);
+  wpl_gpu_test_add_python("/torch/workers", "torch", test_torch_workers);
+  wpl_gpu_test_add_python("/torch/other-profiler", "torch", test_torch_profiler);
+  wpl_gpu_test_add_python("/torch/attach", "torch", test_torch_attach);
   return g_test_run();
 }

@@ -26,7 +26,7 @@ parser.add_argument("--warpline", default=HERE.parent / "warpline")
 parser.add_argument("--programs", default=HERE, type=Path, help="the folder of the GPU tests")
 parser.add_argument("--nsys", default=os.environ.get("NSYS", shutil.which("nsys")))
 parser.add_argument("--rounds", default=5, type=int)
-parser.add_argument("--steps", default=30, type=int, help="in one turn")
+parser.add_argument("--steps", default=8, type=int, help="in one turn")
 parser.add_argument("--events", default=20_000_000, type=int, help="for the row `memory`")
 parser.add_argument("--keep", type=Path, help="copy the spool and the .qdstrm of the row `session` here")
 parser.add_argument("--kept", type=Path, help="take the row `session` from such a folder, with no GPU")
@@ -61,7 +61,8 @@ def medians(variants, rounds=options.rounds):
         for name, measure in variants.items():
             values[name].append(measure())
     for name, list_ in values.items():
-        print(f"  {name:9} {statistics.median(list_):12.6g}   of " + " ".join(f"{v:.6g}" for v in list_), flush=True)
+        low, median, high = statistics.quantiles(list_ * 2, method="inclusive")
+        print(f"  {name:9} {median:12.6g}   quartiles {low:.6g} to {high:.6g} of {rounds}", flush=True)
     return [statistics.median(list_) for list_ in values.values()]
 
 
@@ -97,7 +98,7 @@ def step():
             replies = stack.enter_context(open(scratch / f"{name}.replies"))
             turns[name] = functools.partial(take_turn, requests, replies)
             turns[name]()
-        plain, ours, theirs = medians(turns, 3 * options.rounds)
+        plain, ours, theirs = medians(turns, 12 * options.rounds)
     verdict((ours - plain) / (theirs - plain), 0.5)
 
 
