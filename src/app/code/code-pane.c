@@ -185,7 +185,7 @@ static void timing_free(gpointer data) {
 
 static void on_range_changed(WplCodePane *self) {
   static const WplJobKind kind = {timing_work, timing_done, timing_free, .keeps_up = TRUE};
-  if (wpl_session_count(session_of(self), WPL_TABLE_SOURCES) == 0)
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || wpl_session_count(session_of(self), WPL_TABLE_SOURCES) == 0)
     return;
   Timing timing = {wpl_session_ref(session_of(self)), *wpl_model_get_focus(self->model)};
   wpl_job_start(&self->timing, &kind, self, g_memdup2(&timing, sizeof timing));
@@ -386,7 +386,7 @@ GtkWidget *wpl_code_pane_new(WplModel *model) {
     show_empty(self, _("No Code in This Session"),
                _("Compile with -lineinfo to see the source of kernels, and build with “warpline cc” to see "
                  "functions and loops."));
-  on_range_changed(self);
+  g_signal_connect_after(self, "map", G_CALLBACK(on_range_changed), NULL);
   on_selection_changed(self);
   return GTK_WIDGET(self);
 }
