@@ -58,6 +58,16 @@ static void test_unlike_sessions(void) {
   wpl_assert_contains(text, "Warning: Only one session has runs marked");
 }
 
+static void test_fog_samples(void) {
+  const char *serial = g_test_get_filename(G_TEST_DIST, "../data/samples/fog_serial.warpline", NULL);
+  const char *atomic = g_test_get_filename(G_TEST_DIST, "../data/samples/fog_atomic.warpline", NULL);
+  g_autofree char *text = wpl_text_of("compare", serial, atomic);
+  g_assert_true(g_regex_match_simple("^[0-9.]+× faster\n", text, 0, 0));
+  g_assert_true(g_regex_match_simple(" gone .* Loop +build_histogram_loop_0\n", text, 0, 0));
+  g_assert_true(g_regex_match_simple(" new .* Kernel +count_levels\n", text, 0, 0));
+  g_assert_true(g_regex_match_simple("Fixed .* Long CPU loop", text, 0, 0));
+}
+
 static int gate(const char *before, const char *after, const char *limit) {
   g_auto(WplOutcome) outcome = wpl_run("warpline", "compare", before, after, "--fail-if-slower", limit);
   wpl_assert_contains(outcome.out, "Run time");
@@ -94,6 +104,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/compare/json", test_json);
   g_test_add_func("/compare/finding-follows-a-renamed-kernel", test_finding_follows_a_renamed_kernel);
   g_test_add_func("/compare/unlike-sessions", test_unlike_sessions);
+  g_test_add_func("/compare/fog-samples", test_fog_samples);
   g_test_add_func("/compare/fail-if-slower", test_fail_if_slower);
   g_test_add_func("/compare/wrong-usage", test_wrong_usage);
   return g_test_run();
