@@ -1,4 +1,5 @@
 /* CUPTI's records, as captured on an H100, through the real probe and recorder. */
+#include "code/lines.h"
 #include "collector/recorded.h"
 #include "session/lookup.h"
 
@@ -188,6 +189,23 @@ static void test_modules(void) {
   g_assert_null(strstr(without.outcome.out, ".cubin"));
 }
 
+/* The subject makes one callback. The replayed calls lie before it, so none of them takes its stack. */
+static void test_call_sites(void) {
+  g_auto(WplRecorded) run = RECORD("--call-sites", SUBJECT, "replay", "return");
+  g_assert_cmpstr(run.outcome.out, ==, "ran\n");
+  wpl_assert_mixed_workload(run.session);
+  WplId innermost = wpl_session_count(run.session, WPL_TABLE_SITES);
+  g_assert_cmpstr(wpl_session_site(run.session, innermost)->function, ==, "fake_cupti_call");
+  const WplSite *site = wpl_session_site(run.session, wpl_session_site(run.session, innermost)->caller);
+  g_assert_cmpstr(site->function, ==, "replay");
+  g_autoptr(GBytes) text = wpl_session_source_text(run.session, site->source);
+  g_autoptr(WplLines) lines = wpl_lines_new(text);
+  wpl_assert_contains(wpl_lines_get(lines, site->line), "fake_cupti_call(\"cudaMallocManaged\")");
+  while (site->caller != 0)
+    site = wpl_session_site(run.session, site->caller);
+  g_assert_cmpstr(site->function, ==, "main");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_autofree char *capture = g_test_build_filename(G_TEST_DIST, "collector/mixed.cupti", NULL);
@@ -195,6 +213,7 @@ int main(int argc, char **argv) {
   const WplTest tests[] = {
       {"/replay/mixed", test_mixed},
       {"/replay/managed", test_managed},
+      {"/replay/call-sites", test_call_sites},
       {"/replay/orderly-endings", test_orderly_endings},
       {"/replay/abrupt-endings", test_abrupt_endings},
       {"/replay/forks", test_forks},

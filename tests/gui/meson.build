@@ -17,3 +17,5 @@ foreach folder : ['timeline', 'code', 'window']
     subdir(folder)
   endif
 endforeach
+
+test('walk', executable('test-walk', 'test-walk.c', dependencies: gui_harness_dep), suite: 'gui', kwargs: test_defaults)
