@@ -205,6 +205,32 @@ static void test_gaps_name_the_innermost_scope(void) {
   wpl_assert_contains(wpl_findings_get(result.findings, 0)->details, "300 such stretches");
 }
 
+static void test_queued_work_is_not_the_cpus_fault(void) {
+  Program program = program_new();
+  compute(&program, MS);
+  program.gpu_free = program.now + CALL_TIME + 2 * MS;
+  compute(&program, MS);
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "gpu-gap");
+  g_assert_cmpint(wpl_findings_get(result.findings, 0)->saving, ==, 2 * MS);
+  wpl_assert_contains(wpl_findings_get(result.findings, 0)->message, "although work has been launched");
+}
+
+static void check_turns(gboolean async, const char *ids) {
+  Program program = program_new();
+  for (int chunk = 0; chunk < 12; chunk++) {
+    copy(&program, UP, WPL_MEMORY_PINNED, 50 * MB, async);
+    launch(&program, "step", MS);
+  }
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, ids);
+}
+
+static void test_taking_turns_is_one_finding(void) {
+  check_turns(TRUE, "no-overlap");
+  check_turns(FALSE, "copy-in-loop");
+}
+
 static void check_startup(gboolean recorded) {
   Program program = program_new();
   if (recorded)
@@ -234,11 +260,13 @@ int main(int argc, char **argv) {
   g_test_add_func("/cpu-loop/copy-at-its-start", test_copy_at_start_of_loop);
   g_test_add_func("/copies/what-counts-as-a-loop", test_what_counts_as_a_loop);
   g_test_add_func("/copies/copy-and-its-wait-are-one-cause", test_copy_and_its_wait_are_one_cause);
+  g_test_add_func("/copies/taking-turns-is-one-finding", test_taking_turns_is_one_finding);
   g_test_add_func("/allocations/that-set-up", test_allocations_that_set_up);
   g_test_add_func("/runs/every-run", test_every_run);
   g_test_add_func("/runs/in-separate-processes", test_runs_in_separate_processes);
   g_test_add_func("/runs/earlier-run-keeps-gpu-busy", test_earlier_run_keeps_gpu_busy);
   g_test_add_func("/gaps/name-the-innermost-scope", test_gaps_name_the_innermost_scope);
+  g_test_add_func("/gaps/queued-work-is-not-the-cpus-fault", test_queued_work_is_not_the_cpus_fault);
   g_test_add_func("/startup/hides-nothing", test_startup_hides_nothing);
   return g_test_run();
 }

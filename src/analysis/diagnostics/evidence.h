@@ -64,6 +64,7 @@ typedef struct {
 /* Long idle stretches that have the same culprit. */
 typedef struct {
   WplId culprit;       /* the scope or call that the launching thread spent most of the stretch in, or 0 */
+  gboolean queued;     /* instead, the next work had been launched and did not start */
   WplActivity *partly; /* what else may account for them, or NULL */
   int64_t count, idle;
   int64_t accounted; /* the part of `idle` that `partly` accounts for */

@@ -102,10 +102,11 @@ static void judge_namesakes(WplDiagnosis *diagnosis, const WplKernelRule *rule, 
     wpl_finding_flag(diagnosis, finding, activity->work, activity->starts);
     activity->claimed = rule->names_cause && share >= CAUSE_SHARE;
   }
-  wpl_finding_explain(
-      finding,
-      ngettext("It ran %s time like this, for %s.", "It ran %s times like this, for %s in all.", cost.count),
-      wpl_format_count(cost.count).text, wpl_format_time(cost.duration).text);
+  if (cost.count == 1)
+    wpl_finding_explain(finding, _("This launch takes %s."), wpl_format_time(cost.duration).text);
+  else
+    wpl_finding_explain(finding, _("Its %s launches like this take %s in all."),
+                        wpl_format_count(cost.count).text, wpl_format_time(cost.duration).text);
 }
 
 void wpl_judge_kernels(WplDiagnosis *diagnosis, const WplKernelRule *rule) {

@@ -1,20 +1,19 @@
 /* The gathering pass's handling of long idle stretches: what the launching thread did meanwhile. */
 #include "analysis/diagnostics/sweep.h"
 
-/* A gap is long from a hundredth of the run, within these limits. Below the first it is launch latency. */
-#define LEAST_LONG_GAP_NS 100000
+/* A gap is long from a hundredth of the run, and always from this. */
 #define ALWAYS_LONG_GAP_NS 1000000
 
 #define MOST_UNPACKING_FACTOR 3
 
 static guint hash_gaps(gconstpointer key) {
   const WplGaps *gaps = key;
-  return gaps->culprit * 8191 + g_direct_hash(gaps->partly);
+  return gaps->culprit * 8191 + gaps->queued + g_direct_hash(gaps->partly);
 }
 
 static gboolean gaps_equal(gconstpointer left, gconstpointer right) {
   const WplGaps *a = left, *b = right;
-  return a->culprit == b->culprit && a->partly == b->partly;
+  return a->culprit == b->culprit && a->queued == b->queued && a->partly == b->partly;
 }
 
 GHashTable *wpl_gaps_table_new(void) {
@@ -84,38 +83,56 @@ static const WplEvent *open_culprit(const WplSweep *sweep, const WplSweepThread 
   return NULL;
 }
 
-void wpl_sweep_end_gap(WplSweep *sweep, int64_t time, const WplEvent *work, WplSweepThread *launcher,
-                       WplActivity *paced) {
-  int64_t length = wpl_clock_at(&sweep->idle, time) - sweep->gap.idle;
-  suspect_open_call(sweep, launcher, time);
-  const WplEvent *culprit = ended_culprit(sweep, launcher, length);
-  gboolean in_own_code =
-      culprit != NULL &&
-      wpl_kind_is(wpl_session_label(sweep->session, culprit->label)->kind, WPL_KINDS_SCOPES);
+/* A range around the whole run, with no line of its own, tells nothing of what the CPU did. */
+static gboolean is_just_the_run(const WplSweep *sweep, const WplEvent *scope) {
+  return sweep->focus->run != 0 && scope->start <= sweep->focus->counted.start &&
+         scope->end >= sweep->focus->counted.end &&
+         wpl_session_label(sweep->session, scope->label)->site == 0;
+}
 
-  if (is_around_startup(sweep, time, length) && !in_own_code) {
-    sweep->evidence->around_startup += length;
+static void note_gap(WplSweep *sweep, WplGaps key, const WplEvent *event, int64_t length, int64_t accounted) {
+  if (length < CLAMP(sweep->basis / 100, WPL_LEAST_LONG_GAP_NS, ALWAYS_LONG_GAP_NS))
     return;
-  }
-  /* What follows the last work of a program is its shutting down. */
-  if (work == NULL && sweep->focus->run == 0 && !in_own_code)
-    return;
-  if (length < CLAMP(sweep->basis / 100, LEAST_LONG_GAP_NS, ALWAYS_LONG_GAP_NS))
-    return;
-
-  culprit = culprit != NULL ? culprit : open_culprit(sweep, launcher, length);
-  WplGaps key = {.culprit = culprit != NULL ? culprit->label : 0,
-                 .partly = paced != NULL ? paced : wpl_account_activity(&sweep->gap.account)};
   WplGaps *gaps = g_hash_table_lookup(sweep->evidence->gaps, &key);
-  if (gaps == NULL)
-    g_hash_table_add(sweep->evidence->gaps, gaps = g_memdup2(&key, sizeof key));
-  const WplEvent *event = culprit != NULL ? culprit : work != NULL ? work : &sweep->last_work;
+  if (gaps == NULL) {
+    gaps = g_memdup2(&key, sizeof key);
+    g_hash_table_add(sweep->evidence->gaps, gaps);
+  }
   gaps->count++;
   gaps->idle += length;
-  gaps->accounted += paced != NULL ? length : MIN(length, sweep->gap.in_calls);
+  gaps->accounted += MIN(length, accounted);
   wpl_range_include(&gaps->starts, event->start);
   if (length > gaps->longest) {
     gaps->longest = length;
     gaps->event = *event;
   }
+}
+
+void wpl_sweep_end_gap(WplSweep *sweep, int64_t time, const WplEvent *work, WplSweepThread *launcher,
+                       WplActivity *paced) {
+  int64_t length = wpl_clock_at(&sweep->idle, time) - sweep->gap.idle - sweep->gap.queued;
+  if (work != NULL)
+    note_gap(sweep, (WplGaps){.queued = TRUE}, work, sweep->gap.queued, 0);
+
+  suspect_open_call(sweep, launcher, time);
+  const WplEvent *culprit = ended_culprit(sweep, launcher, length);
+  gboolean in_own_code =
+      culprit != NULL &&
+      wpl_kind_is(wpl_session_label(sweep->session, culprit->label)->kind, WPL_KINDS_SCOPES);
+  if (is_around_startup(sweep, time, length) && !in_own_code) {
+    sweep->evidence->around_startup += length;
+    return;
+  }
+  /* What follows the last work of a program is its shutting down. */
+  if (length < WPL_LEAST_LONG_GAP_NS || (work == NULL && sweep->focus->run == 0 && !in_own_code))
+    return;
+
+  culprit = culprit != NULL ? culprit : open_culprit(sweep, launcher, length);
+  if (culprit != NULL && is_just_the_run(sweep, culprit))
+    culprit = NULL;
+  WplGaps key = {.culprit = culprit != NULL ? culprit->label : 0,
+                 .partly = paced != NULL ? paced : wpl_account_activity(&sweep->gap.account)};
+  const WplEvent *neighbour = work != NULL ? work : &sweep->last_work;
+  note_gap(sweep, key, culprit != NULL ? culprit : neighbour, length,
+           paced != NULL ? length : sweep->gap.in_calls);
 }

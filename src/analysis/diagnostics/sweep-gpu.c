@@ -70,14 +70,21 @@ static WplActivity *charge_pause(WplSweep *sweep, int64_t time, const WplAccount
                                  const WplSweepCall *call, gboolean computes) {
   int64_t idle = wpl_clock_at(&sweep->idle, time), pause = idle - sweep->gap.idle;
   note_if_unawaited(sweep, pause);
+  int64_t queued = call != NULL ? MIN(pause, time - call->range.end) : 0;
+  if (queued >= WPL_LEAST_LONG_GAP_NS) {
+    sweep->gap.queued = queued;
+    idle -= queued;
+    pause -= queued;
+  }
   gboolean was_queued = call != NULL && call->range.end <= sweep->last_work.end;
   if (was_queued && (!computes || !last_work_computes(sweep))) {
-    WplCost cost = {.idle = wpl_clock_at(&sweep->unattended, time) - sweep->gap.unattended};
+    WplCost cost = {.idle = MIN(pause, wpl_clock_at(&sweep->unattended, time) - sweep->gap.unattended)};
     wpl_account_book(computes ? &sweep->last_account : account, &cost);
   } else if (computes && call != NULL) {
     gboolean paced =
         !sweep->gap.drained && pause / MOST_LAUNCH_CALLS_IN_PAUSE <= wpl_range_duration(call->range);
-    wpl_account_book(account, &(WplCost){.idle = paced ? pause : MIN(pause, idle - call->idle_at_start)});
+    wpl_account_book(account,
+                     &(WplCost){.idle = paced ? pause : CLAMP(idle - call->idle_at_start, 0, pause)});
     return paced ? account->activity : NULL;
   }
   return NULL;

@@ -79,11 +79,15 @@ typedef struct {
   int64_t since;
 } WplMeter;
 
+/* A shorter pause is the usual latency of a launch. */
+#define WPL_LEAST_LONG_GAP_NS 100000
+
 /* The time since the latest GPU work. */
 typedef struct {
   uint64_t number;
   int64_t idle, unattended; /* the clocks' readings at its start */
   gboolean drained;
+  int64_t queued;   /* at its end: for how long its next work had been launched, if that is unusually long */
   int64_t startup;  /* so far, at its start */
   int64_t in_calls; /* the whole length of the copies, allocations and waits that ended in it */
   int64_t longest_call;

@@ -47,6 +47,9 @@ static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
     wpl_finding_explain(finding, _("The CPU waits for them, so the GPU runs out of work each time."));
   if (up.count > 0 && down.count > 0)
     wpl_finding_suggest(finding, _("If the CPU changes the data in between, do that step in a kernel."));
+  if (wpl_is_large_copy(cause->lead) && cause->lead->turns > 0)
+    wpl_finding_suggest(finding, _("If each iteration has data of its own, overlap its copies with the "
+                                   "kernels: use cudaMemcpyAsync, pinned memory and several streams."));
 }
 
 static void check(WplDiagnosis *diagnosis) {

@@ -2,6 +2,8 @@
 
 static int compare_gaps(gconstpointer left, gconstpointer right) {
   const WplGaps *a = *(WplGaps *const *)left, *b = *(WplGaps *const *)right;
+  if (a->queued != b->queued)
+    return a->queued - b->queued;
   if (a->culprit != b->culprit)
     return a->culprit < b->culprit ? -1 : 1;
   return (a->event.start > b->event.start) - (a->event.start < b->event.start);
@@ -21,19 +23,27 @@ static int64_t in_reported_loops(const GPtrArray *loops, const WplGaps *gaps) {
 
 static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const WplGaps *gaps) {
   WplQuantity time = wpl_format_time(gaps->idle), share = wpl_format_share(diagnosis, gaps->idle);
-  finding->message =
-      gaps->culprit != 0
-          ? g_strdup_printf(_("The GPU is idle for %s, %s of the run, while the CPU is in %s."), time.text,
-                            share.text, finding->subject)
-          : g_strdup_printf(
-                _("The GPU is idle for %s, %s of the run, while the CPU runs code that is not marked."),
-                time.text, share.text);
+  if (gaps->queued)
+    finding->message = g_strdup_printf(
+        _("The GPU is idle for %s, %s of the run, although work has been launched."), time.text, share.text);
+  else if (gaps->culprit != 0)
+    finding->message = g_strdup_printf(_("The GPU is idle for %s, %s of the run, while the CPU is in %s."),
+                                       time.text, share.text, finding->subject);
+  else
+    finding->message = g_strdup_printf(
+        _("The GPU is idle for %s, %s of the run, while the CPU runs code that is not marked."), time.text,
+        share.text);
   if (gaps->count == 1)
     wpl_finding_explain(finding, _("This is one unbroken stretch."));
   else
     wpl_finding_explain(finding, _("There are %s such stretches, the longest of %s."),
                         wpl_format_count(gaps->count).text, wpl_format_time(gaps->longest).text);
 
+  if (gaps->queued) {
+    wpl_finding_suggest(finding, _("Check whether another process shares the GPU, or the stream waits for an "
+                                   "event or a host function."));
+    return;
+  }
   if (gaps->culprit != 0 && wpl_kind_is(wpl_label(diagnosis, gaps->culprit)->kind, WPL_KINDS_CALLS)) {
     wpl_finding_suggest(finding, _("Make this call once at the start, or while the GPU has work queued."));
     return;
@@ -47,7 +57,7 @@ static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const W
 }
 
 static void judge(WplDiagnosis *diagnosis, const GPtrArray *loops, WplGaps *const *gaps, guint count) {
-  WplGaps sum = {.culprit = gaps[0]->culprit};
+  WplGaps sum = {.culprit = gaps[0]->culprit, .queued = gaps[0]->queued};
   for (guint i = 0; i < count; i++) {
     const WplGaps *some = gaps[i];
     int64_t explained = some->partly != NULL && some->partly->reported ? some->accounted : 0;
@@ -66,8 +76,8 @@ static void judge(WplDiagnosis *diagnosis, const GPtrArray *loops, WplGaps *cons
   if (sum.count == 0 || in_loops > sum.idle / 2)
     return;
 
-  g_autofree char *name =
-      sum.culprit != 0 ? wpl_label_short_name(diagnosis, sum.culprit) : g_strdup(_("CPU code"));
+  g_autofree char *name = sum.culprit != 0 ? wpl_label_short_name(diagnosis, sum.culprit)
+                                           : g_strdup(sum.queued ? _("Launch latency") : _("CPU code"));
   WplFinding *finding = wpl_finding_add(diagnosis, name, sum.idle, &sum.event);
   wpl_finding_flag(diagnosis, finding, sum.culprit, sum.starts);
   describe(diagnosis, finding, &sum);
@@ -92,10 +102,11 @@ static void check(WplDiagnosis *diagnosis) {
 
   WplGaps *const *gaps = (WplGaps *const *)all->pdata;
   for (guint first = 0, end = 0; first < all->len; first = end) {
-    while (end < all->len && gaps[end]->culprit == gaps[first]->culprit)
+    while (end < all->len && gaps[end]->culprit == gaps[first]->culprit &&
+           gaps[end]->queued == gaps[first]->queued)
       end++;
     judge(diagnosis, loops, &gaps[first], end - first);
   }
 }
 
-const WplRule wpl_rule_gpu_gap = {"gpu-gap", N_("GPU waits for the CPU"), check};
+const WplRule wpl_rule_gpu_gap = {"gpu-gap", N_("GPU is idle for long stretches"), check};

@@ -9,9 +9,12 @@ static gboolean is_kernel(const WplDiagnosis *diagnosis, const WplActivity *acti
   return wpl_label(diagnosis, activity->work)->kind == WPL_KIND_KERNEL;
 }
 
+/* A loop of copies that are not even streamed is copy-in-loop's. */
 static gboolean belongs(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  return is_kernel(diagnosis, activity) || (!activity->claimed && wpl_is_host_copy(diagnosis, activity) &&
-                                            wpl_is_large_copy(activity) && activity->turns >= LEAST_TURNS);
+  return is_kernel(diagnosis, activity) ||
+         (!activity->claimed && wpl_is_host_copy(diagnosis, activity) && wpl_is_large_copy(activity) &&
+          activity->turns >= LEAST_TURNS &&
+          (wpl_is_streamed(diagnosis, activity) || !wpl_is_repeated(activity, activity->all.count)));
 }
 
 typedef struct {

@@ -56,7 +56,7 @@ static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const W
   if (kernel->blocks < multiprocessors)
     wpl_finding_explain(finding, _("A block runs on one multiprocessor, so %s of them get no work."),
                         wpl_format_count(multiprocessors - kernel->blocks).text);
-  wpl_finding_explain(finding, _("The GPU could run %s of its threads at once."),
+  wpl_finding_explain(finding, _("The GPU has room for %s such threads at once."),
                       wpl_format_count(capacity(kernel)).text);
   if (kernel->tuned)
     wpl_finding_suggest(
