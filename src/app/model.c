@@ -2,6 +2,8 @@
 
 #include "app/job.h"
 
+#include <malloc.h>
+
 struct _WplModel {
   GObject parent_instance;
   WplSession *session;
@@ -205,6 +207,8 @@ typedef struct {
 static void diagnose(gpointer data, const WplProgress *progress) {
   Diagnosis *diagnosis = data;
   diagnosis->findings = wpl_diagnose(diagnosis->runs, &diagnosis->focus, progress->cancellable);
+  /* The C library would keep the tens of megabytes that a large run took, for this thread alone. */
+  malloc_trim(0);
 }
 
 static void take_findings(gpointer owner, gpointer data) {

@@ -128,6 +128,9 @@ static void request_work(gpointer data, const WplProgress *progress) {
     read_spans(request->session, request->has_query ? &request->query : NULL,
                g_array_index(request->lanes, WplId, request->answers->len), request->window,
                progress->cancellable, spans);
+    /* Rows are read on first use, which should not be on the main thread. */
+    for (guint i = 0; i < spans->len; i++)
+      wpl_session_label(request->session, g_array_index(spans, WplSpan, i).label);
     g_ptr_array_add(request->answers, spans);
   } while (request->answers->len < request->lanes->len && g_get_monotonic_time() < deadline &&
            !g_cancellable_is_cancelled(progress->cancellable));

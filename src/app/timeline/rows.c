@@ -8,7 +8,9 @@
 #define MOST_OPEN_THREADS 4
 #define MOST_OPEN_LANES 8
 #define MOST_OPEN_STREAMS 4
-#define MOST_SQUEEZED_LANES 44
+#define MOST_SQUEEZED_LANES (3 * WPL_LEAST_PITCH)
+#define MOST_INNER_CALLS 3
+#define INNER_CALL_PITCH 4
 
 static WplTimelineRow *row_at(const WplRowList *rows, guint index) {
   return &g_array_index(rows->all, WplTimelineRow, index);
@@ -25,7 +27,7 @@ static void add_lanes(WplRowList *rows, WplRow content, WplId owner, const char 
   row.lanes = wpl_session_lanes(rows->session, content, owner);
   for (WplId i = 0; i < row.lanes.count; i++)
     row.kinds |= wpl_session_lane(rows->session, row.lanes.first + i)->kinds;
-  row.folded = row.lanes.count > MOST_OPEN_LANES;
+  row.folded = row.lanes.count > (content == WPL_ROW_CALLS ? 1 : MOST_OPEN_LANES);
   row.hint = row.lanes.count == 0 ? hint : NULL;
   if (row.lanes.count > 0 || hint != NULL)
     g_array_append_val(rows->all, row);
@@ -130,8 +132,11 @@ static void add_device(WplRowList *rows, WplId device, Parts *parts, gboolean fi
     has_metrics |= wpl_session_counter(rows->session, counter)->kind != WPL_COUNTER_GPU_MEMORY;
   }
   if (first && n_streams > 0 && !has_metrics)
-    add_lanes(rows, WPL_ROW_COUNTER, 0,
-              _("Record with “--gpu-metrics” to see SM activity and DRAM throughput here."));
+    add_lanes(
+        rows, WPL_ROW_COUNTER, 0,
+        parts->counters != NULL
+            ? _("Record with “--gpu-metrics” to see SM activity and DRAM throughput here.")
+            : _("Record with “--gpu-metrics” to see GPU memory, SM activity and DRAM throughput here."));
 }
 
 static int by_device_index(const void *first, const void *second, void *session) {
@@ -242,7 +247,9 @@ static gboolean is_squeezed(const WplTimelineRow *row) {
 guint wpl_row_n_tracks(const WplTimelineRow *row) {
   if (row->type != WPL_TIMELINE_LANES)
     return !row->folded ? 0 : row->type == WPL_TIMELINE_DEVICE ? 1 : row->n_members;
-  return is_squeezed(row) ? MIN(row->lanes.count, MOST_SQUEEZED_LANES) : row->lanes.count;
+  if (!is_squeezed(row))
+    return row->lanes.count;
+  return MIN(row->lanes.count, row->content == WPL_ROW_CALLS ? 1 + MOST_INNER_CALLS : MOST_SQUEEZED_LANES);
 }
 
 static double height_of(const WplRowList *rows, const WplTimelineRow *row) {
@@ -250,11 +257,19 @@ static double height_of(const WplRowList *rows, const WplTimelineRow *row) {
     return rows->pitch + 2;
   if (holds(row, WPL_ROW_COUNTER) && row->lanes.count > 0)
     return round(rows->pitch * 1.5) + 2 * PADDING;
-  double pitches = !is_squeezed(row) ? MAX(1, row->lanes.count) : row->lanes.count > 6 ? 2 : 1;
+  if (is_squeezed(row) && row->content == WPL_ROW_CALLS)
+    return rows->pitch + (wpl_row_n_tracks(row) - 1) * INNER_CALL_PITCH + 2 * PADDING;
+  double pitches = !is_squeezed(row) ? MAX(1, row->lanes.count) : MIN(3, 1 + row->lanes.count / 8);
   return pitches * rows->pitch + 2 * PADDING;
 }
 
 WplTrack wpl_row_track(const WplRowList *rows, const WplTimelineRow *row, guint index) {
+  /* The outermost calls are the program's own, and keep their names. */
+  if (is_squeezed(row) && row->content == WPL_ROW_CALLS) {
+    double below = PADDING + rows->pitch + ((double)index - 1) * INNER_CALL_PITCH;
+    return index == 0 ? (WplTrack){row->lanes.first, PADDING + 1, rows->pitch - GAP}
+                      : (WplTrack){row->lanes.first + index, below, INNER_CALL_PITCH - 1};
+  }
   double pitch = (row->height - 2 * PADDING) / MAX(1, wpl_row_n_tracks(row));
   double top = round(PADDING + index * pitch), bottom = round(PADDING + (index + 1) * pitch);
   double gap = pitch >= 12 ? GAP : pitch >= 4 ? 1 : 0;
@@ -301,7 +316,7 @@ void wpl_row_list_unfold_lane(WplRowList *rows, WplId lane) {
   WplTimelineRow *row = rows->by_lane[lane];
   if (row == NULL)
     return;
-  if (is_squeezed(row))
+  if (is_squeezed(row) && (row->content != WPL_ROW_CALLS || lane != row->lanes.first))
     row->folded = FALSE;
   if (!row->pinned)
     row->heading->folded = FALSE;

@@ -27,6 +27,8 @@ typedef struct {
   WplRgb deep[WPL_N_KINDS]; /* what is one pixel wide needs more contrast than a bar does */
   const WplQuery *query;    /* NULL if every event of the lane passes */
 
+  guint first_bar;
+
   WplId label; /* the latest, since neighbours are often alike */
   WplKind kind;
 } Lane;
@@ -196,8 +198,7 @@ static WplRgb deepen(WplRgb color) {
   return wpl_rgb_mix(color, 0, MAX(20, (int)(color >> 8 & 255) - 176));
 }
 
-void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox box) {
-  WplKinds kinds = scene->rows->by_lane[id]->kinds;
+static Lane lane_in(WplScene *scene, const WplAxis *axis, WplBox box) {
   Lane lane = {
       .scene = scene,
       .axis = axis,
@@ -206,27 +207,44 @@ void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox 
       .bucket = wpl_bucket_length(wpl_axis_ns_per_pixel(axis)),
       .background = wpl_scene_color(scene, WPL_COLOR_BACKGROUND),
       .ink = wpl_scene_color(scene, WPL_COLOR_TEXT),
-      .query = query_for(scene, kinds),
+      .first_bar = scene->list->bars->len,
   };
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++) {
     lane.colors[kind] = wpl_palette_kind_rgb(kind, scene->dark);
     lane.deep[kind] = scene->dark ? lane.colors[kind] : deepen(lane.colors[kind]);
   }
 
+  return lane;
+}
+
+static void draw_bars(const Lane *lane) {
+  WplDrawList *list = lane->scene->list;
+  wpl_draw(list, (WplShape){WPL_SHAPE_BARS, lane->box, .first = lane->first_bar,
+                            .count = list->bars->len - lane->first_bar});
+}
+
+void wpl_scene_draw_strip(WplScene *scene, const WplAxis *axis, WplSpans spans, WplBox box) {
+  Lane lane = lane_in(scene, axis, box);
+  add_specks(&lane, spans, FALSE);
+  add_boxes(&lane, spans);
+  draw_bars(&lane);
+}
+
+void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox box) {
+  Lane lane = lane_in(scene, axis, box);
+  WplKinds kinds = scene->rows->by_lane[id]->kinds;
+  const WplQuery *query = lane.query = query_for(scene, kinds);
   WplSpans spans = wpl_feed_spans(scene->events, id), matches = {0};
-  const WplQuery *query = lane.query;
   if (query != NULL && query->least_duration < lane.bucket &&
       (query->kinds == 0 || (query->kinds & kinds) != 0) && any_shared(spans))
     matches = wpl_feed_spans(scene->matches, id);
 
-  guint first = scene->list->bars->len;
   add_specks(&lane, spans, query != NULL);
   add_boxes(&lane, spans);
   add_outliers(&lane, spans, FALSE);
   add_specks(&lane, matches, FALSE);
   add_outliers(&lane, matches, TRUE);
-  wpl_draw(scene->list,
-           (WplShape){WPL_SHAPE_BARS, box, .first = first, .count = scene->list->bars->len - first});
+  draw_bars(&lane);
   if (box.bottom - box.top >= LEAST_NAMED_HEIGHT)
     draw_names_and_flags(&lane, spans);
 }

@@ -44,7 +44,7 @@ static void draw_activity(WplScene *scene, WplBox zone) {
   guint n_lanes = choose_lanes(scene, lanes, &kind);
   int width = (int)axis.width;
   float *levels =
-      wpl_draw_levels(scene->list, (WplBox){axis.left, zone.top + 8, axis.left + width, zone.bottom - 6},
+      wpl_draw_levels(scene->list, (WplBox){axis.left, zone.top + 6, axis.left + width, zone.bottom - 10},
                       wpl_palette_kind_rgb(kind, scene->dark), 0.75);
   wpl_feed_begin(scene->overview, scene->whole, wpl_axis_ns_per_pixel(&axis));
   for (guint i = 0; i < n_lanes; i++)
@@ -52,6 +52,13 @@ static void draw_activity(WplScene *scene, WplBox zone) {
   for (int x = 0; x < width; x++)
     if (levels[x] >= 0)
       levels[x] = MAX(LEAST_LEVEL, levels[x] / (float)n_lanes);
+
+  /* The first thread's CUDA calls tell what a long stretch with no GPU work is: most often, start-up. */
+  const WplTimelineRow *thread = &g_array_index(scene->rows->all, WplTimelineRow, 0),
+                       *calls = thread + thread->n_members;
+  if (calls->content == WPL_ROW_CALLS && calls->lanes.count > 0)
+    wpl_scene_draw_strip(scene, &axis, wpl_feed_spans(scene->overview, calls->lanes.first),
+                         (WplBox){axis.left, zone.bottom - 9, axis.left + width, zone.bottom - 6});
 }
 
 void wpl_scene_draw_overview(WplScene *scene) {

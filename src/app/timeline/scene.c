@@ -2,6 +2,7 @@
 
 #include "app/timeline/ruler.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 #define MOST_KEPT_NAMES 20000
@@ -56,6 +57,9 @@ static void draw_ruler(WplScene *scene, const WplAxis *axis) {
   draw_rule(scene, zone.bottom - 1);
 
   WplQuantity base = wpl_ruler_base(&ruler);
+  if (ruler.base_step == 0 && scene->zero != 0)
+    wpl_draw_text(scene->list, (WplBox){12, zone.top, names_width, zone.bottom}, dim, WPL_FONT_SMALL,
+                  _("From the run’s start"));
   double left = names_width - 8 - wpl_stamps_width(scene->stamps, WPL_FONT_SMALL, base.text);
   wpl_draw_text(scene->list, (WplBox){left, zone.top, names_width, zone.bottom},
                 wpl_scene_color(scene, WPL_COLOR_TEXT), WPL_FONT_SMALL, base.text);

@@ -38,8 +38,24 @@ gboolean wpl_step_to_caller(WplSession *session, const WplEvent *from, WplEvent 
   return wpl_session_enclosing(session, from, KINDS_AROUND, to);
 }
 
-gboolean wpl_step_to_callee(WplSession *session, const WplEvent *from, GCancellable *cancellable,
-                            WplEvent *to) {
+static gboolean first_inside(WplSession *session, const WplEvent *outer, int64_t time,
+                             GCancellable *cancellable, WplEvent *inner) {
+  WplQuery query = {
+      {time, outer->end}, WPL_MATCH_OVERLAPS, .thread = wpl_session_lane(session, outer->lane)->owner};
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, cancellable);
+  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;) {
+    WplEvent caller;
+    if (event->start >= outer->start && event->end <= outer->end &&
+        wpl_step_to_caller(session, event, &caller) && wpl_event_is_same(&caller, outer)) {
+      *inner = *event;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+gboolean wpl_step_to_callee(WplSession *session, const WplEvent *from, int64_t time,
+                            GCancellable *cancellable, WplEvent *to) {
   if (!is_of(session, from, KINDS_AROUND))
     return FALSE;
   if (is_of(session, from, WPL_KINDS_CALLS)) {
@@ -49,17 +65,8 @@ gboolean wpl_step_to_callee(WplSession *session, const WplEvent *from, GCancella
       return TRUE;
     }
   }
-  WplQuery query = {.range = wpl_event_range(from), .thread = wpl_session_lane(session, from->lane)->owner};
-  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, cancellable);
-  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;) {
-    WplEvent caller;
-    if (event->end <= from->end && wpl_step_to_caller(session, event, &caller) &&
-        wpl_event_is_same(&caller, from)) {
-      *to = *event;
-      return TRUE;
-    }
-  }
-  return FALSE;
+  return (time > from->start && time < from->end && first_inside(session, from, time, cancellable, to)) ||
+         first_inside(session, from, from->start, cancellable, to);
 }
 
 static gboolean first_match(WplSession *session, WplQuery query, WplEvent *found) {

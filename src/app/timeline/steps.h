@@ -10,8 +10,9 @@ gboolean wpl_step_along(WplSession *session, const WplEvent *from, const WplQuer
                         GCancellable *cancellable, WplEvent *to);
 /* The scope or call around it; for GPU work, the call that launched it. */
 gboolean wpl_step_to_caller(WplSession *session, const WplEvent *from, WplEvent *to);
-/* A launch's GPU work; else the first event directly inside it. */
-gboolean wpl_step_to_callee(WplSession *session, const WplEvent *from, GCancellable *cancellable,
-                            WplEvent *to);
+/* A launch's GPU work; else the first event directly inside it that reaches past `time`, or failing that the
+ * first of all. */
+gboolean wpl_step_to_callee(WplSession *session, const WplEvent *from, int64_t time,
+                            GCancellable *cancellable, WplEvent *to);
 /* The event of a lane that is under way at `time`, or else nearest to it. */
 gboolean wpl_step_to_time(WplSession *session, WplId lane, int64_t time, WplEvent *to);

@@ -78,6 +78,7 @@ static void on_motion(WplTimeline *self, double x, double y) {
   if (x == self->pointer_x && y == self->pointer_y && self->has_pointer)
     return;
   self->has_pointer = !is_over_child(self, x, y);
+  self->pointer_rests = FALSE;
   self->pointer_x = x;
   self->pointer_y = y;
   if (!self->drag.moved) {

@@ -50,6 +50,7 @@ struct _WplTimeline {
   WplTimeline *peer;
 
   gboolean has_pointer;
+  gboolean pointer_rests; /* the keyboard has been used since it moved, so no tip is wanted */
   double pointer_x, pointer_y;
   WplDrag drag;
   double pinch_scale; /* so far */

@@ -13,6 +13,7 @@
 typedef struct {
   WplSession *session;
   WplErrand errand;
+  int64_t view_start;
   WplEvent from, found;
   WplQuery among; /* holds a reference to its labels */
 } Trip;
@@ -36,7 +37,7 @@ static void trip_work(gpointer data, const WplProgress *progress) {
     break;
   case WPL_ERRAND_CALLER: found = wpl_step_to_caller(trip->session, &trip->from, &event); break;
   case WPL_ERRAND_CALLEE:
-    found = wpl_step_to_callee(trip->session, &trip->from, progress->cancellable, &event);
+    found = wpl_step_to_callee(trip->session, &trip->from, trip->view_start, progress->cancellable, &event);
     break;
   case WPL_ERRAND_FIT: found = event.lane != 0; break;
   }
@@ -60,6 +61,7 @@ static void scroll_to_event(WplTimeline *self, const WplEvent *event) {
 
 /* Stepping keeps the zoom. */
 static void follow(WplTimeline *self, const WplEvent *event) {
+  self->pointer_rests = TRUE;
   if (wpl_layout_place_event(&self->scene.layout, event).row == NULL) {
     wpl_row_list_unfold_lane(self->scene.rows, event->lane);
     wpl_timeline_rows_changed(self);
@@ -121,7 +123,7 @@ static void start_errand(WplTimeline *self) {
     return;
   g_autofree WplErrand *errand = g_queue_pop_head(&self->errands);
   const WplEvent *selected = wpl_model_get_selection(self->model);
-  Trip trip = {wpl_session_ref(self->scene.session), *errand};
+  Trip trip = {wpl_session_ref(self->scene.session), *errand, self->target.origin};
   if (selected != NULL) {
     trip.from = *selected;
     trip.among = neighbours_of(self, selected);

@@ -113,7 +113,7 @@ void wpl_timeline_update_pointing(WplTimeline *self) {
   static const WplJobKind kind = {pointing_work, pointing_done, pointing_free, .keeps_up = TRUE};
   WplHit hit = {0}, *old = &self->scene.pointer;
   gboolean has_menu = self->menu != NULL && gtk_widget_get_visible(self->menu);
-  if (self->has_pointer && !self->drag.moved && self->glide_tick == 0 && !has_menu)
+  if (self->has_pointer && !self->pointer_rests && !self->drag.moved && self->glide_tick == 0 && !has_menu)
     hit = wpl_layout_hit(&self->scene.layout, self->pointer_x, self->pointer_y);
   if ((hit.on_name || old->on_name) &&
       (hit.row != old->row || hit.on_name != old->on_name || hit.on_pin != old->on_pin))

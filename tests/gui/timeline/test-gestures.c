@@ -153,6 +153,10 @@ static void test_arrow_keys(void) {
     wpl_stage_assert_selected(&stage, walk[i][1]);
   }
   assert_visible(&stage, -10000, -6000, 0);
+
+  wpl_model_set_visible_range(stage.model, (WplRange){2000 * US, 2500 * US});
+  wpl_gui_key("Right Down");
+  wpl_stage_assert_selected(&stage, "build_histogram@-8900");
 }
 
 static void note_text(GObject *clipboard, GAsyncResult *result, gpointer text) {

@@ -51,7 +51,7 @@ static void test_a_crowd_starts_folded_with_the_gpu_in_sight(void) {
   WplTimelineRow *stack = wpl_nth_row(rows, WPL_ROW_FUNCTIONS, 0),
                  *gpu = wpl_nth_row(rows, WPL_ROW_DEVICE, 0);
   g_assert_cmpuint(stack->lanes.count, ==, 201);
-  g_assert_cmpfloat(stack->height, <, 3 * rows->pitch);
+  g_assert_cmpfloat(stack->height, <, 4 * rows->pitch);
   g_assert_cmpfloat(gpu->top, <, 500);
   g_assert_cmpfloat(rows->scrolled.height, <, 520 * (rows->pitch + 2));
 
