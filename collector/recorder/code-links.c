@@ -2,7 +2,7 @@
 #include "recorder/decoder.h"
 
 #include "code/links.h"
-#include "recorder/loop-notes.h"
+#include "code/loop-notes.h"
 
 #include <glib/gi18n.h>
 

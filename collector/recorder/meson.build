@@ -18,7 +18,6 @@ recorder_sources = files(
   'ending.c',
   'image.c',
   'job.c',
-  'loop-notes.c',
   'passes/gpu-samples.c',
   'passes/kernel-plan.c',
   'passes/line-samples.c',

@@ -15,6 +15,7 @@ code_sources = files(
   'lines.c',
   'link-kernels.c',
   'link-sources.c',
+  'loop-notes.c',
   'names.c',
   'origins.c',
   'origins-c.c',

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "code/links.h"
+#include "code/loop-notes.h"
 #include "formats/copy.h"
 #include "formats/draft.h"
 #include "formats/nvidia/nsys-rep.h"
@@ -105,9 +106,12 @@ static gboolean finish(WplWriter *writer, const char *const *source_dirs, const 
                        GError **error) {
   if (!wpl_writer_index(writer, progress, error))
     return FALSE;
-  if (source_dirs != NULL)
+  if (source_dirs != NULL) {
     wpl_link_sources(writer,
                      &(WplLinkOptions){.source_dirs = source_dirs, .store_text = TRUE, .untrusted = TRUE});
+    if (!wpl_add_loop_notes(writer, NULL, progress, error))
+      return FALSE;
+  }
   return wpl_writer_finish(writer, progress, error);
 }
 

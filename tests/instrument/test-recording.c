@@ -4,6 +4,14 @@
 #include "base/paths.h"
 
 #include <signal.h>
+#include <sqlite3.h>
+
+/* A probe that is built with AddressSanitizer loads only into programs that are. */
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZER "-fsanitize=address"
+#else
+#define SANITIZER "-g"
+#endif
 
 #define RECORD(...) record((const char *const[]){__VA_ARGS__, NULL})
 
@@ -11,7 +19,7 @@ static WplSession *record(const char *const *command) {
   const char *program = wpl_scratch_path("program");
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)command);
-  g_strv_builder_add_many(builder, "-o", program, NULL);
+  g_strv_builder_add_many(builder, SANITIZER, "-o", program, NULL);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
   wpl_must_run_in(NULL, (const char *const *)argv);
   return wpl_record_program(program);
@@ -123,14 +131,8 @@ static void test_start_in_running_process(void) {
   const char *program = wpl_scratch_path("program"), *library = wpl_scratch_path("library.so");
   const char *first = wpl_scratch_path("first.warpline"), *second = wpl_scratch_path("second.warpline");
   g_autofree char *collector = wpl_path_of_program("libwarpline-collector.so.0");
-  /* A library built with AddressSanitizer needs a program that is. */
-#ifdef __SANITIZE_ADDRESS__
-  const char *sanitizer = "-fsanitize=address";
-#else
-  const char *sanitizer = "-g";
-#endif
   wpl_must_run("warpline", "cc", "gcc", "-O2", "-flto", "-ffunction-sections", "-Wl,--gc-sections", "-s",
-               sanitizer, wpl_test_program("late-start.c"), "-o", program, "-ldl");
+               SANITIZER, wpl_test_program("late-start.c"), "-o", program, "-ldl");
   wpl_must_run("warpline", "cc", "gcc", "-shared", "-fPIC", "-o", library,
                wpl_scratch_file("library.c",
                                 "int usleep(unsigned);\n"
@@ -174,6 +176,26 @@ static void test_gpu_coder(void) {
   g_assert_cmpuint(open_ended->line, ==, 34);
 }
 
+static void test_imported_gpu_coder(void) {
+  const char *trace = wpl_scratch_path("trace.sqlite"), *path = wpl_scratch_path("imported.warpline");
+  sqlite3 *database = NULL;
+  g_assert_cmpint(sqlite3_open(trace, &database), ==, SQLITE_OK);
+  g_assert_cmpint(
+      sqlite3_exec(
+          database,
+          "CREATE TABLE StringIds (id, value);"
+          "CREATE TABLE NVTX_EVENTS (start, end, eventType, text, globalTid);"
+          "INSERT INTO NVTX_EVENTS VALUES (10, 90, 59, '#entryPointFcn#tally#/elsewhere/generated.cu#17', 1),"
+          "(20, 80, 59, '#loop#tally_loop_0##18#500', 1);",
+          NULL, NULL, NULL),
+      ==, SQLITE_OK);
+  sqlite3_close(database);
+  wpl_must_run("warpline", "import", trace, "--source-dir", wpl_test_program("."), "-o", path);
+  g_autoptr(WplSession) session = wpl_session_open(path, NULL);
+  g_assert_cmpuint(wpl_session_count(session, WPL_TABLE_RUNS), ==, 1);
+  g_assert_cmpint(wpl_scope_total(session, "tally_loop_0").site->dependency, ==, WPL_DEPENDENCY_SCATTER);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/recording/c", test_c);
@@ -183,6 +205,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/recording/killed-and-forked", test_killed_and_forked);
   g_test_add_func("/recording/by-hand", test_by_hand);
   g_test_add_func("/recording/gpu-coder", test_gpu_coder);
+  g_test_add_func("/recording/imported-gpu-coder", test_imported_gpu_coder);
   g_test_add_func("/recording/late-start", test_start_in_running_process);
   return g_test_run();
 }

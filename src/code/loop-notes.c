@@ -1,12 +1,23 @@
-#include "recorder/loop-notes.h"
+#include "code/loop-notes.h"
 
 #include "base/paths.h"
+#include "code/lines.h"
 #include "instrument/loop-table.h"
 
 #include <glib/gi18n.h>
 
 /* A mark stands ahead of its loop, perhaps with declarations and comments in between. */
 #define MAX_LINES_AHEAD 60
+
+/* Only the very file that was linked: a session from elsewhere may name any path. */
+static char *find_file(const WplSource *source, const char *directory) {
+  if (source->path == NULL || source->digest == NULL || *source->digest == '\0')
+    return NULL;
+  g_autofree char *path = g_canonicalize_filename(source->path, directory);
+  g_autoptr(GBytes) text = wpl_source_read(path, NULL);
+  g_autofree char *digest = text != NULL ? wpl_source_digest(text) : NULL;
+  return g_strcmp0(digest, source->digest) == 0 ? g_steal_pointer(&path) : NULL;
+}
 
 /* The rows of loop-table.h, or NULL with `reason` set. */
 static GVariant *analyse_file(const char *path, GCancellable *cancellable, const char **reason) {
@@ -79,11 +90,9 @@ gboolean wpl_add_loop_notes(WplWriter *writer, const char *directory, const WplP
       return FALSE;
     const WplSource *source = wpl_writer_get(writer, WPL_TABLE_SOURCES, id);
     const char *reason = _("its file was not found");
-    g_autoptr(GVariant) table = NULL;
-    if (source->digest != NULL && *source->digest != '\0') {
-      g_autofree char *path = g_canonicalize_filename(source->path, directory);
-      table = analyse_file(path, progress != NULL ? progress->cancellable : NULL, &reason);
-    }
+    g_autofree char *path = find_file(source, directory);
+    g_autoptr(GVariant) table =
+        path != NULL ? analyse_file(path, progress != NULL ? progress->cancellable : NULL, &reason) : NULL;
     for (guint i = 0; i < sites->len; i++)
       note_loop(writer, g_array_index(sites, WplId, i), table, reason);
   }

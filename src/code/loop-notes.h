@@ -4,8 +4,9 @@
 
 /* Tells from the source why each loop is serial, for the loops that have a file and a line but no such note,
  * and moves their sites to the loop's own lines. Call it after wpl_link_sources: it reads only the files that
- * that accepted. Relative paths start at `directory`. Runs warpline-cc once a file, which takes seconds for
- * CUDA. Fails only when cancelled; a loop that cannot be analysed gets WPL_DEPENDENCY_UNKNOWN and the reason.
+ * that accepted. Relative paths start at `directory`, or at the current one for NULL. Runs warpline-cc once a
+ * file, which takes seconds for CUDA. Fails only when cancelled; a loop that cannot be analysed gets
+ * WPL_DEPENDENCY_UNKNOWN and the reason.
  */
 gboolean wpl_add_loop_notes(WplWriter *writer, const char *directory, const WplProgress *progress,
                             GError **error);
