@@ -153,10 +153,15 @@ static void load_module(const char *path) {
   execlp("sh", "sh", "-c", "cd \"$WARPLINE_SPOOL\" && stat -c '%a %n' . *", NULL);
 }
 
+static void launches(const char *how) {
+  replay("return");
+  fake_cupti_launch_kernels(g_str_equal(how, "captured"));
+}
+
 int main(int argc, char **argv) {
   const Scene scenes[] = {
-      SCENE(replay),      SCENE(replay_and_linger), SCENE(twisted),      SCENE(forks),
-      SCENE(destructors), SCENE(profiler_api),      SCENE(other_client), SCENE(load_module),
+      SCENE(replay),       SCENE(replay_and_linger), SCENE(twisted),     SCENE(forks),    SCENE(destructors),
+      SCENE(profiler_api), SCENE(other_client),      SCENE(load_module), SCENE(launches),
   };
   fake_cupti_load(g_getenv("CAPTURE"));
   return play_scene(scenes, argv);

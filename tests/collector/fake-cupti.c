@@ -19,6 +19,7 @@ static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static CUpti_TimestampCallbackFunc timestamp;
 static CUpti_CallbackFunc subscriber;
+static int n_launches;
 static gboolean has_run; /* from then on the real one ignores calls that are switched on one by one */
 
 static void *record_of(WplCaptured *head) {
@@ -130,6 +131,34 @@ void fake_cupti_call(const char *name) {
       subscriber(NULL, domain, id, &(CUpti_CallbackData){.callbackSite = CUPTI_API_EXIT});
     }
   }
+}
+
+static void call_driver(CUpti_CallbackId id, const char *symbol, const void *parameters) {
+  CUresult result = CUDA_SUCCESS;
+  CUpti_CallbackData call = {CUPTI_API_ENTER, .functionParams = parameters, .functionReturnValue = &result,
+                             .symbolName = symbol, .context = (CUcontext)&captured};
+  if (!callbacks[CUPTI_CB_DOMAIN_DRIVER_API][id])
+    return;
+  subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+  n_launches += symbol != NULL;
+  call.callbackSite = CUPTI_API_EXIT;
+  subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+}
+
+void fake_cupti_launch_kernels(bool while_capturing) {
+  if (while_capturing)
+    call_driver(CUPTI_DRIVER_TRACE_CBID_cuStreamBeginCapture_v2, NULL, NULL);
+  for (guint i = 0; i < captured->len; i++) {
+    const CUpti_ActivityKernel9 *kernel = record_of(captured->pdata[i]);
+    if (kernel->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel->graphNodeId == 0)
+      call_driver(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, kernel->name,
+                  &(cuLaunchKernel_params){NULL, kernel->gridX, kernel->gridY, kernel->gridZ, kernel->blockX,
+                                           kernel->blockY, kernel->blockZ, kernel->dynamicSharedMemory});
+  }
+}
+
+int fake_cupti_count_launches(void) {
+  return n_launches;
 }
 
 void fake_cupti_load_module(const char *cubin, size_t size) {

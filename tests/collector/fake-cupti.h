@@ -18,5 +18,8 @@ void fake_cupti_load(const char *path);
 void fake_cupti_replay(FakeTwist twist);
 /* Makes the callback of a runtime call's entry and exit. */
 void fake_cupti_call(const char *name);
+/* Makes the callbacks of the captured launches that were no graph nodes, perhaps inside a stream capture. */
+void fake_cupti_launch_kernels(bool while_capturing);
+int fake_cupti_count_launches(void);
 void fake_cupti_load_module(const char *cubin, size_t size);
 bool fake_cupti_is_flushed(void);

@@ -7,7 +7,12 @@ subjects = []
 if have_cuda
   subject_settings = {'include_directories': ['..', public_includes]}
   subject_deps = [cuda_headers_dep, dependency('threads'), dependency('dl')]
-  fake_cupti = shared_library('cupti-fake', 'fake-cupti.c', dependencies: [subject_deps, gio_dep], kwargs: subject_settings)
+  fake_cupti = shared_library(
+    'cupti-fake',
+    ['fake-cupti.c'] + (have_counters ? ['fake-counters.c'] : []),
+    include_directories: ['..', '../../collector/probe/counters/compat'],
+    dependencies: [subject_deps, gio_dep],
+  )
   subjects = [
     executable('nvtx-subject', 'nvtx-subject.c', dependencies: subject_deps, kwargs: subject_settings),
     executable('api-subject', 'api-subject.c', dependencies: subject_deps, link_with: collector_library, kwargs: subject_settings),
@@ -16,7 +21,7 @@ if have_cuda
   ]
 endif
 
-foreach name : ['api', 'command', 'nvtx', 'replay', 'spool']
+foreach name : ['api', 'command', 'nvtx', 'replay', 'spool'] + (have_counters ? ['passes'] : [])
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [recorded_dep, recorder_dep]),
