@@ -192,8 +192,9 @@ static char *without_serial_numbers(const char *text) {
     size_t n_digits = found != NULL ? strspn(found + strlen(keys[i]), "0123456789") : 0;
     if (n_digits == 0)
       continue;
-    g_autofree char *longer = shorter;
-    shorter = g_strdup_printf("%.*s%s", (int)(found - whole), whole, found + strlen(keys[i]) + n_digits);
+    char *cut = g_strdup_printf("%.*s%s", (int)(found - whole), whole, found + strlen(keys[i]) + n_digits);
+    g_free(shorter);
+    shorter = cut;
   }
   return shorter;
 }

@@ -64,6 +64,16 @@ static void test_round_trips(void) {
     assert_round_trips(lifelike(seed));
 }
 
+static void test_chrome_keeps_the_report(void) {
+  const char *sample = g_test_get_filename(G_TEST_DIST, "..", "data", "samples", "fog_serial.warpline", NULL);
+  g_autoptr(WplSession) session = wpl_must_open(sample);
+  g_auto(WplOutcome) before = wpl_run("warpline", "report", sample);
+  g_auto(WplOutcome) after =
+      wpl_run("warpline", "report", export(session, WPL_EXPORT_CHROME, wpl_focus_of_session(session)));
+  wpl_assert_contains(before.out, "fog.m:");
+  g_assert_cmpstr(strchr(after.out, '\n'), ==, strchr(before.out, '\n')); /* after the title */
+}
+
 static void test_range_holds_what_starts_in_it(void) {
   g_autoptr(WplSession) session = wpl_must_open(lifelike(3));
   int64_t third = wpl_session_info(session)->duration / 3;
@@ -236,6 +246,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/export/round-trips", test_round_trips);
   g_test_add_func("/export/range-holds-what-starts-in-it", test_range_holds_what_starts_in_it);
+  g_test_add_func("/export/chrome-keeps-the-report", test_chrome_keeps_the_report);
   g_test_add_func("/export/html", test_html);
   g_test_add_func("/export/csv", test_csv);
   g_test_add_func("/export/input-is-never-overwritten", test_input_is_never_overwritten);

@@ -9,6 +9,8 @@
 #include "session/lookup.h"
 #include "session/spans.h"
 
+#include <zlib.h>
+
 #define MOST_LANES 24
 
 static void exercise_event(WplSession *session, const WplEvent *event) {
@@ -22,7 +24,7 @@ static void exercise_event(WplSession *session, const WplEvent *event) {
     wpl_session_enclosing(session, event, WPL_KINDS_SCOPES, &other);
   if (row == WPL_ROW_CALLS)
     g_array_unref(wpl_session_work_of(session, event));
-  g_autoptr(WplStatistics) statistics = wpl_statistics_new(session, event, NULL);
+  G_GNUC_UNUSED g_autoptr(WplStatistics) statistics = wpl_statistics_new(session, event, NULL);
 }
 
 static void exercise_lane(WplSession *session, WplId lane, WplRange part) {
@@ -50,8 +52,8 @@ static void exercise_lane(WplSession *session, WplId lane, WplRange part) {
 
 static void exercise_focus(WplRuns *runs, const WplFocus *focus, FILE *sink) {
   WplSession *session = wpl_runs_session(runs);
-  g_autoptr(WplCallTree) tree = wpl_call_tree_new(session, focus, NULL);
-  g_autoptr(GArray) lines = wpl_line_times(session, focus, NULL);
+  G_GNUC_UNUSED g_autoptr(WplCallTree) tree = wpl_call_tree_new(session, focus, NULL);
+  G_GNUC_UNUSED g_autoptr(GArray) lines = wpl_line_times(session, focus, NULL);
   g_autoptr(WplReport) report = wpl_report_new(runs, focus, NULL, NULL);
   if (report != NULL) {
     wpl_report_write_text(report, &(WplReportStyle){.minor_findings = TRUE, .width = 80}, sink);
@@ -59,22 +61,33 @@ static void exercise_focus(WplRuns *runs, const WplFocus *focus, FILE *sink) {
   }
 }
 
-void wpl_exercise(WplSession *session) {
+void wpl_exercise(WplSession *session, const uint8_t *data, size_t size) {
+  enum {
+    LANES,
+    EXPORTS,
+    LAST_RUN,
+    PAGE,
+    COMPARISON,
+    N_PARTS
+  } chosen = crc32_z(0, data, size) % N_PARTS;
   WplRange all = wpl_session_extent(session), part = {all.end / 2, all.end / 2 + all.end / 64 + 1};
-  for (WplId lane = 1; lane <= MIN(wpl_session_count(session, WPL_TABLE_LANES), MOST_LANES); lane++)
-    exercise_lane(session, lane, part);
-
-  FILE *sink = fopen("/dev/null", "we");
-  WplFocus focus = wpl_focus_of_range(part);
-  wpl_write_chrome(session, &focus, sink, NULL, NULL);
-  wpl_sql_query(session, &focus, "SELECT * FROM events", WPL_ROWS_CSV, sink, NULL, NULL);
   g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
-  if (runs != NULL) {
-    focus = wpl_runs_last(runs);
+  FILE *sink = fopen("/dev/null", "we");
+  if (chosen == LANES || runs == NULL) {
+    for (WplId lane = 1; lane <= MIN(wpl_session_count(session, WPL_TABLE_LANES), MOST_LANES); lane++)
+      exercise_lane(session, lane, part);
+  } else if (chosen == EXPORTS) {
+    WplFocus focus = wpl_focus_of_range(part);
+    wpl_write_chrome(session, &focus, sink, NULL, NULL);
+    wpl_sql_query(session, &focus, "SELECT * FROM events", WPL_ROWS_CSV, sink, NULL, NULL);
+  } else if (chosen == LAST_RUN) {
+    WplFocus focus = wpl_runs_last(runs);
     exercise_focus(runs, &focus, sink);
+  } else if (chosen == PAGE) {
     wpl_write_html(session, &(WplExport){.focus = wpl_focus_of_session(session), .runs = runs}, sink, NULL,
                    NULL);
-    g_autoptr(WplComparison) comparison =
+  } else {
+    G_GNUC_UNUSED g_autoptr(WplComparison) comparison =
         wpl_comparison_new((WplSide){runs}, (WplSide){runs}, NULL, 0, NULL, NULL);
   }
   fclose(sink);

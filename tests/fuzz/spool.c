@@ -90,7 +90,7 @@ gboolean wpl_fuzz_spool(const uint8_t *data, size_t size) {
     return FALSE;
   g_autoptr(WplSession) session = wpl_session_open(output, &error);
   g_assert_no_error(error);
-  wpl_exercise(session);
+  wpl_exercise(session, data, size);
   wpl_session_check(session, &error);
   g_assert_no_error(error);
   return wpl_session_info(session)->n_events > 0;

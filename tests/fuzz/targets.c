@@ -15,13 +15,13 @@ static const char *input_path(void) {
   return path;
 }
 
-static gboolean open_and_exercise(gboolean is_session) {
+static gboolean open_and_exercise(const uint8_t *data, size_t size, gboolean is_session) {
   g_autoptr(GError) error = NULL;
   g_autoptr(WplSession) session = wpl_open(input_path(), NULL, &error);
   g_assert_true((session == NULL) == (error != NULL));
   if (session == NULL)
     return FALSE;
-  wpl_exercise(session);
+  wpl_exercise(session, data, size);
   /* Whatever an importer accepts makes a sound session. */
   gboolean is_sound = wpl_session_check(session, is_session ? NULL : &error);
   g_assert_no_error(error);
@@ -31,7 +31,7 @@ static gboolean open_and_exercise(gboolean is_session) {
 static gboolean fuzz_chrome(const uint8_t *data, size_t size) {
   g_assert_true(g_file_set_contents_full(input_path(), (const char *)data, (gssize)size,
                                          G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-  return open_and_exercise(FALSE);
+  return open_and_exercise(data, size, FALSE);
 }
 
 static gboolean fuzz_nsys(const uint8_t *data, size_t size) {
@@ -39,7 +39,7 @@ static gboolean fuzz_nsys(const uint8_t *data, size_t size) {
   if (original == NULL)
     original = wpl_make_database("nsys.sql", NULL);
   wpl_edit_database(original, input_path(), data, size);
-  return open_and_exercise(FALSE);
+  return open_and_exercise(data, size, FALSE);
 }
 
 static gboolean fuzz_nvprof(const uint8_t *data, size_t size) {
@@ -47,7 +47,7 @@ static gboolean fuzz_nvprof(const uint8_t *data, size_t size) {
   if (original == NULL)
     original = wpl_make_database("nvprof.sql", NULL);
   wpl_edit_database(original, input_path(), data, size);
-  return open_and_exercise(FALSE);
+  return open_and_exercise(data, size, FALSE);
 }
 
 /* Something in every table, and every sort of chunk. */
@@ -96,7 +96,7 @@ static gboolean fuzz_rows(const uint8_t *data, size_t size) {
   if (original == NULL)
     original = write_session(3, WPL_EXPORT_SQLITE);
   wpl_edit_database(original, input_path(), data, size);
-  return open_and_exercise(FALSE);
+  return open_and_exercise(data, size, FALSE);
 }
 
 static gboolean fuzz_session(const uint8_t *data, size_t size) {
@@ -104,7 +104,7 @@ static gboolean fuzz_session(const uint8_t *data, size_t size) {
   if (original == NULL)
     original = write_session(DENSE_EVENTS, WPL_EXPORT_SESSION);
   wpl_edit_database(original, input_path(), data, size);
-  return open_and_exercise(TRUE);
+  return open_and_exercise(data, size, TRUE);
 }
 
 const WplFuzzTarget wpl_fuzz_targets[] = {

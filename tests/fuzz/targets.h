@@ -30,5 +30,5 @@ void wpl_edit_database(const char *original, const char *copy, const uint8_t *da
 
 gboolean wpl_fuzz_spool(const uint8_t *data, size_t size);
 
-/* Asks the session all that the window, the report and the exports do. */
-void wpl_exercise(WplSession *session);
+/* Asks the session a part of what the window, the report and the exports do. The input chooses the part. */
+void wpl_exercise(WplSession *session, const uint8_t *data, size_t size);

@@ -120,6 +120,8 @@ static WplId site_of(WplImporter *importer, const WplFields *fields) {
       .variable = wpl_fields_text(fields, WPL_FIELD_VARIABLE),
       .line = count_in(fields, WPL_FIELD_LINE),
       .last_line = count_in(fields, WPL_FIELD_LAST_LINE),
+      .origin = wpl_importer_site(importer, wpl_fields_text(fields, WPL_FIELD_ORIGIN_FILE),
+                                  (WplSite){.line = count_in(fields, WPL_FIELD_ORIGIN_LINE)}),
       .dependency = MIN(count_in(fields, WPL_FIELD_DEPENDENCY), WPL_DEPENDENCY_UNKNOWN),
   };
   return wpl_importer_site(importer, wpl_fields_text(fields, WPL_FIELD_FILE), site);

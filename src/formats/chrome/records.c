@@ -67,7 +67,8 @@ static const Member *const members[N_PLACES] = {
         FIELD("value", VALUE), FIELD("dynamic shared memory", DYNAMIC_SHARED_BYTES),
         FIELD("local memory", LOCAL_BYTES), FIELD("label flags", FLAGS), FIELD("domain", DOMAIN),
         FIELD("file", FILE), FIELD("line", LINE), FIELD("last line", LAST_LINE),
-        FIELD("dependency", DEPENDENCY), FIELD("variable", VARIABLE)),
+        FIELD("source file", ORIGIN_FILE), FIELD("source line", ORIGIN_LINE), FIELD("dependency", DEPENDENCY),
+        FIELD("variable", VARIABLE)),
     [IN_DEVICE] =
         MEMBERS(FIELD("id", ID), FIELD("name", NAME), FIELD("host", HOST),
                 FIELD("totalGlobalMem", MEMORY_BYTES), FIELD("memoryBandwidth", MEMORY_BANDWIDTH),

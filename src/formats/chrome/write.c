@@ -1,6 +1,7 @@
 #include "formats/chrome/write.h"
 
 #include "base/json.h"
+#include "formats/report/report.h"
 #include "formats/walk.h"
 #include "formats/words.h"
 #include "session/labels.h"
@@ -126,6 +127,11 @@ static void put_label(const Writer *writer, const WplLabel *label) {
   put_known_text(json, "file", wpl_session_source(writer->session, site->source)->path);
   put_known_number(json, "line", site->line);
   put_known_number(json, "last line", site->last_line);
+  WplPlace place = wpl_place_of(writer->session, label->site);
+  if (place.source_file != NULL) {
+    wpl_json_string(json, "source file", place.source_file);
+    wpl_json_integer(json, "source line", place.source_line);
+  }
   put_known_number(json, "dependency", site->dependency);
   put_known_text(json, "variable", site->variable);
   put_known_text(json, "domain", label->domain);

@@ -284,19 +284,24 @@ static void put_ruler(Picture *picture) {
   }
 }
 
-/* Each finding's number, on the worst of its events. The best is drawn last, on top. */
+/* Each finding's number, on the worst of its events. Those of one event stand side by side. */
 static void put_flags(Picture *picture, const WplFindings *findings) {
-  for (guint number = wpl_findings_count_major(findings); number > 0; number--) {
+  for (guint number = 1; number <= wpl_findings_count_major(findings); number++) {
     const WplFinding *finding = wpl_findings_get(findings, number - 1);
     int y = picture->lane_tops[finding->event.lane];
     int x = x_of(picture, finding->event.start), end = x_of(picture, finding->event.end);
     if (y == 0 || finding->event.start >= picture->range.end || finding->event.end < picture->range.start)
       continue;
+    int badge = end;
+    for (guint earlier = 0; earlier < number - 1; earlier++)
+      badge +=
+          wpl_event_is_same(&wpl_findings_get(findings, earlier)->event, &finding->event) ? BAR_HEIGHT : 0;
     wpl_html(picture->stream,
              "<a class=\"flag\" href=\"#finding-%u\"><title>%s</title>"
              "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"2\"/>"
              "<circle cx=\"%d\" cy=\"%d\" r=\"8\"/><text x=\"%d\" y=\"%d\">%u</text></a>\n",
-             number, finding->title, x, y, MAX(1, end - x), BAR_HEIGHT, end, y, end, y + 4, number);
+             number, finding->title, x, y, badge == end ? MAX(1, end - x) : 0, BAR_HEIGHT, badge, y, badge,
+             y + 4, number);
   }
 }
 
