@@ -16,7 +16,7 @@ static bool attach(const char *spool) {
   if (!wpl_spool_attach(spool))
     return false;
   wpl_spool_process();
-  wpl_scopes_attach_modules();
+  wpl_scopes_switch_modules();
   /* With no driver there is nothing to trace, and CUPTI would only complain. */
   if (secure_getenv(WPL_CUPTI_VARIABLE) != NULL || dlopen("libcuda.so.1", RTLD_LAZY) != NULL)
     wpl_gpu_start(false);
@@ -26,6 +26,7 @@ static bool attach(const char *spool) {
 static void detach(void) {
   wpl_probe_control->state = WPL_SPOOL_CLOSED;
   wpl_spool_pulse(wpl_probe_control);
+  wpl_scopes_switch_modules();
 }
 
 static void set_paused(bool paused) {

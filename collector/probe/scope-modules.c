@@ -17,8 +17,8 @@ typedef struct {
 
 WPL_EXPORT void warpline_scopes_attach_1(struct warpline_module *module);
 void warpline_scopes_attach_1(struct warpline_module *module) {
-  if (wpl_probe_state() != WPL_SPOOL_CLOSED)
-    __atomic_store_n(&module->enter, wpl_scopes_enter, __ATOMIC_RELEASE);
+  __atomic_store_n(&module->enter, wpl_probe_state() != WPL_SPOOL_CLOSED ? wpl_scopes_enter : NULL,
+                   __ATOMIC_RELEASE);
 }
 
 static size_t align(size_t size, size_t alignment) {
@@ -47,6 +47,6 @@ static int attach_module(struct dl_phdr_info *module, size_t size, void *unused)
   return 0;
 }
 
-void wpl_scopes_attach_modules(void) {
+void wpl_scopes_switch_modules(void) {
   dl_iterate_phdr(attach_module, NULL);
 }

@@ -7,8 +7,9 @@
 /* What a mark calls unless its tally lets it pass. */
 warpline_enter_function wpl_scopes_enter;
 
-/* Switches on the marks of every module that is loaded already. Later ones announce themselves. */
-void wpl_scopes_attach_modules(void);
+/* Switches the marks of all loaded modules on, or off if the spool is closed. Later modules announce
+ * themselves. */
+void wpl_scopes_switch_modules(void);
 /* Writes what all threads have counted so far. Only for the end of a recording, as other threads keep their
  * counts. */
 void wpl_scopes_flush(void);

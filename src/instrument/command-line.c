@@ -68,7 +68,7 @@ static const char *take(Words *words, const char *name) {
     return NULL;
   const char *rest = word + strlen(name);
   if (*rest == '\0' && words->words[1] != NULL) {
-    words->words += 2;
+    words->words += g_str_equal(words->words[1], "-Xclang") && words->words[2] != NULL ? 3 : 2;
     return words->words[-1];
   }
   gboolean may_be_joined = strlen(name) == 2 || (!words->for_nvcc && name[1] == 'i' && *rest != '-');
@@ -124,8 +124,13 @@ static gboolean take_kept_option(Reader *reader, Words *words) {
       continue;
     g_auto(GStrv) items = words->for_nvcc ? split_list(value) : g_strdupv((char *[]){(char *)value, NULL});
     for (char **item = items; *item != NULL; item++) {
-      add_flag(reader, kept_options[i].clang);
-      add_flag(reader, *item);
+      /* Clang's driver would take a precompiled header beside the file, which another compiler has made. */
+      gboolean bypasses_driver = g_str_equal(kept_options[i].clang, "-include");
+      for (int part = 0; part < 2; part++) {
+        if (bypasses_driver)
+          add_flag(reader, "-Xclang");
+        add_flag(reader, part == 0 ? kept_options[i].clang : *item);
+      }
     }
     return TRUE;
   }

@@ -136,6 +136,20 @@ static void test_messages_stay(gconstpointer compiler) {
   g_assert_null(strstr(unlinkable.err, "warpline cc"));
 }
 
+static void test_precompiled_header(gconstpointer compiler) {
+  const char *folder = new_folder();
+  if (!wpl_test_needs(compiler))
+    return;
+  put(folder, "all.h", "#pragma once\nint puts(const char *);\nstatic void say(void) { puts(WORD); }\n");
+  put(folder, "a.c", "#include \"all.h\"\nint main(int n, char **v) { while (n--) say(); }\n");
+  wpl_must_run_in(folder, WORDS("warpline", "cc", compiler, "-DWORD=__FILE__", "-x", "c-header", "all.h",
+                                "-o", "all.h.gch"));
+  g_assert_cmpstr(
+      compare(folder, WORDS(compiler, "-DWORD=__FILE__", "-include", "all.h", "a.c"), WORDS("./a.out")), ==,
+      "");
+  g_assert_true(holds(folder, "a.out", "main_loop_0"));
+}
+
 /* Only the compiler finds out that this lambda must run at compile time. */
 static void test_retreats_from_one_function(void) {
   const char *folder = new_folder();
@@ -241,6 +255,8 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/compile/names/clang", "clang", test_names_stay);
   g_test_add_data_func("/compile/messages/gcc", "gcc", test_messages_stay);
   g_test_add_data_func("/compile/messages/clang", "clang", test_messages_stay);
+  g_test_add_data_func("/compile/precompiled/gcc", "gcc", test_precompiled_header);
+  g_test_add_data_func("/compile/precompiled/clang", "clang", test_precompiled_header);
   g_test_add_func("/compile/retreat", test_retreats_from_one_function);
   g_test_add_func("/compile/unparsable", test_what_clang_cannot_parse);
   g_test_add_func("/compile/unchanged", test_compiles_unchanged_as_last_resort);
