@@ -26,6 +26,7 @@ typedef enum {
 gboolean wpl_session_spans(WplSession *session, WplId lane, WplRange range, double ns_per_pixel,
                            WplFetch fetch, GArray *spans);
 
-/* The same for the events that match `query`, which names one lane. Reads them all, so run it on a worker. */
+/* The same for the events that match `query`, which names one lane. Reads them all, so run it on a worker.
+ * A device's lane gives its streams' whole events, hidden ones too, so those spans may overlap. */
 void wpl_session_matching_spans(WplSession *session, const WplQuery *query, double ns_per_pixel,
                                 GCancellable *cancellable, GArray *spans);

@@ -240,8 +240,8 @@ WplSpans wpl_feed_spans(WplFeed *feed, WplId lane) {
     return (WplSpans){0};
 
   const WplSpan *spans = &g_array_index(held->spans, WplSpan, 0);
-  guint first = find_start(held->spans, feed->window.range.start);
-  /* A bucket and a long event that starts in it may both reach into the range. */
+  /* A bucket and a long event that starts in it may both reach into the range; of a device's matches, any. */
+  guint first = feed->has_query ? 0 : find_start(held->spans, feed->window.range.start);
   first -= MIN(first, 2);
   return (WplSpans){spans + first, spans + find_start(held->spans, feed->window.range.end)};
 }

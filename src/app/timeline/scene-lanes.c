@@ -27,6 +27,7 @@ typedef struct {
   WplRgb deep[WPL_N_KINDS]; /* what is one pixel wide needs more contrast than a bar does */
   const WplQuery *query;    /* NULL if every event of the lane passes */
 
+  gboolean all_faint;
   guint first_bar;
 
   WplId label; /* the latest, since neighbours are often alike */
@@ -52,7 +53,7 @@ static gboolean passes(Lane *lane, const WplSpan *span) {
   const WplQuery *query = lane->query;
   if (query == NULL)
     return TRUE;
-  return !span->shared && span->end - span->start >= query->least_duration &&
+  return !lane->all_faint && !span->shared && span->end - span->start >= query->least_duration &&
          (query->kinds == 0 || wpl_kind_is(kind_of(lane, span), query->kinds)) &&
          (query->labels == NULL || wpl_label_set_has(query->labels, span->label));
 }
@@ -109,7 +110,7 @@ static void add_boxes(Lane *lane, WplSpans spans) {
     if (span->shared)
       continue;
     double left = x_of(lane, span->start), right = x_of(lane, span->end);
-    if (right - left >= 3 && span + 1 != spans.end && x_of(lane, span[1].start) - right < 1)
+    if (right - left >= 3 && span + 1 != spans.end && fabs(x_of(lane, span[1].start) - right) < 1)
       right = x_of(lane, span[1].start) - 1; /* parts it from the next */
     WplRgb color = (right - left < 2 ? lane->deep : lane->colors)[kind_of(lane, span)];
     if (!passes(lane, span))
@@ -119,11 +120,11 @@ static void add_boxes(Lane *lane, WplSpans spans) {
 }
 
 /* Marks, and the rare long events among many short ones, are drawn tall and strong. */
-static void add_outliers(Lane *lane, WplSpans spans, gboolean judged) {
+static void add_outliers(Lane *lane, WplSpans spans) {
   int rare = rare_length(spans);
   for (const WplSpan *span = spans.first; span != spans.end; span++) {
     gboolean is_mark = kind_of(lane, span) == WPL_KIND_MARK;
-    if ((!is_mark && (span->shared ? span->longest : 255) < rare) || (!judged && !passes(lane, span)))
+    if ((!is_mark && (span->shared ? span->longest : 255) < rare) || !passes(lane, span))
       continue;
     float left = floorf((float)x_of(lane, span->start));
     float right = span->shared ? left : (float)x_of(lane, span->end);
@@ -156,6 +157,8 @@ static void draw_name(Lane *lane, const WplSpan *span, WplBox box) {
 
 static void draw_names_and_flags(Lane *lane, WplSpans spans) {
   WplScene *scene = lane->scene;
+  if (lane->box.bottom - lane->box.top < LEAST_NAMED_HEIGHT)
+    return;
   double last_icon = -ICON_SPACING, least_named = LEAST_NAMED_WIDTH / lane->pixels_per_ns;
   for (const WplSpan *span = spans.first; span != spans.end; span++) {
     gboolean named = !span->shared && (double)(span->end - span->start) >= least_named;
@@ -163,7 +166,8 @@ static void draw_names_and_flags(Lane *lane, WplSpans spans) {
       continue;
     WplBox box = lane->box;
     box.left = MAX(box.left, x_of(lane, span->start));
-    box.right = MIN(box.right, x_of(lane, span->end));
+    gboolean is_covered = named && span + 1 != spans.end && span[1].start < span->end;
+    box.right = MIN(box.right, x_of(lane, is_covered ? span[1].start : span->end));
     double width = box.right - box.left;
     if (width >= 0 && (width >= 3 * ICON_WIDTH || box.left - last_icon >= ICON_SPACING) &&
         wpl_findings_flagging(scene->findings, span->label, span->shared ? span->end - 1 : span->start) !=
@@ -193,9 +197,12 @@ static const WplQuery *query_for(const WplScene *scene, WplKinds kinds) {
   return query;
 }
 
-/* The paler a colour, the more it needs on white. Most of its brightness is in the green. */
+/* The colour multiplied by itself, which keeps its hue; the more so the paler it is. Most of its brightness
+ * is in the green. */
 static WplRgb deepen(WplRgb color) {
-  return wpl_rgb_mix(color, 0, MAX(20, (int)(color >> 8 & 255) - 176));
+  uint32_t red = color >> 16, green = color >> 8 & 255, blue = color & 255;
+  WplRgb squared = red * red / 270 << 16 | green * green / 270 << 8 | blue * blue / 270;
+  return wpl_rgb_mix(color, squared, CLAMP(((int)green - 170) * 4, 60, 256));
 }
 
 static Lane lane_in(WplScene *scene, const WplAxis *axis, WplBox box) {
@@ -230,23 +237,39 @@ void wpl_scene_draw_strip(WplScene *scene, const WplAxis *axis, WplSpans spans, 
   draw_bars(&lane);
 }
 
-void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox box) {
+void wpl_scene_draw_event(WplScene *scene, const WplAxis *axis, const WplEvent *event, WplBox box) {
+  WplSpan span = {event->start, event->end, event->value, event->label};
+  WplSpans spans = {&span, &span + 1};
+  box.left = MAX(box.left, wpl_axis_x(axis, event->start));
+  box.right = MIN(box.right, wpl_axis_x(axis, event->end));
   Lane lane = lane_in(scene, axis, box);
-  WplKinds kinds = scene->rows->by_lane[id]->kinds;
-  const WplQuery *query = lane.query = query_for(scene, kinds);
+  add_boxes(&lane, spans);
+  draw_bars(&lane);
+  draw_names_and_flags(&lane, spans);
+}
+
+void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox box) {
+  const WplTimelineRow *row = scene->rows->by_lane[id];
+  Lane lane = lane_in(scene, axis, box);
+  const WplQuery *query = lane.query = query_for(scene, row->kinds);
+  /* A device's lane holds only parts of events, which cannot be judged. Its matches come whole. */
+  lane.all_faint = query != NULL && row->content == WPL_ROW_DEVICE;
   WplSpans spans = wpl_feed_spans(scene->events, id), matches = {0};
-  if (query != NULL && query->least_duration < lane.bucket &&
-      (query->kinds == 0 || (query->kinds & kinds) != 0) && any_shared(spans))
+  if (query != NULL && (query->kinds == 0 || (query->kinds & row->kinds) != 0) &&
+      (lane.all_faint || (query->least_duration < lane.bucket && any_shared(spans))))
     matches = wpl_feed_spans(scene->matches, id);
 
   add_specks(&lane, spans, query != NULL);
   add_boxes(&lane, spans);
-  add_outliers(&lane, spans, FALSE);
+  add_outliers(&lane, spans);
+  lane.query = NULL;
   add_specks(&lane, matches, FALSE);
-  add_outliers(&lane, matches, TRUE);
+  if (lane.all_faint)
+    add_boxes(&lane, matches);
+  add_outliers(&lane, matches);
   draw_bars(&lane);
-  if (box.bottom - box.top >= LEAST_NAMED_HEIGHT)
-    draw_names_and_flags(&lane, spans);
+  lane.query = lane.all_faint ? NULL : query;
+  draw_names_and_flags(&lane, lane.all_faint ? matches : spans);
 }
 
 void wpl_scene_draw_counter(WplScene *scene, const WplAxis *axis, const WplTimelineRow *row, WplBox box) {

@@ -116,13 +116,18 @@ static WplBox plot_of(const WplScene *scene, WplZone first, WplZone last) {
 
 static void draw_outline(WplScene *scene, const WplAxis *axis, const WplEvent *event, WplId lane,
                          WplRgb color, double width) {
+  gboolean may_be_covered =
+      lane != event->lane && event == &scene->selected.event; /* by another stream's work */
   WplPlace place = wpl_layout_place(&scene->layout, lane);
   if (place.row == NULL)
     return;
   double left = wpl_axis_x(axis, event->start), right = MAX(left + 1, wpl_axis_x(axis, event->end));
   double outside = right - left < 6 ? width : width - 1;
   WplZone zone = place.row->pinned ? WPL_ZONE_PINNED : WPL_ZONE_SCROLLED;
-  wpl_draw_clip(scene->list, plot_of(scene, zone, zone));
+  WplBox plot = plot_of(scene, zone, zone);
+  wpl_draw_clip(scene->list, plot);
+  if (may_be_covered)
+    wpl_scene_draw_event(scene, axis, event, (WplBox){plot.left, place.top, plot.right, place.bottom});
   wpl_draw_frame(scene->list,
                  (WplBox){left - outside, place.top - width + 1, right + outside, place.bottom + width - 1},
                  color, width);

@@ -63,6 +63,8 @@ static inline WplRgb wpl_scene_color(const WplScene *scene, WplColor color) {
 void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId lane, WplBox box);
 /* Bars alone, whatever the filter. */
 void wpl_scene_draw_strip(WplScene *scene, const WplAxis *axis, WplSpans spans, WplBox box);
+/* One event, over whatever is there. */
+void wpl_scene_draw_event(WplScene *scene, const WplAxis *axis, const WplEvent *event, WplBox box);
 void wpl_scene_draw_counter(WplScene *scene, const WplAxis *axis, const WplTimelineRow *row, WplBox box);
 void wpl_scene_draw_rows(WplScene *scene, const WplAxis *axis);
 void wpl_scene_draw_overview(WplScene *scene);

@@ -31,8 +31,9 @@ static WplSceneState build(WplTimeline *self) {
 
 static cairo_surface_t *paint(WplTimeline *self) {
   int scale = wpl_stamps_scale(self->scene.stamps);
-  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, gtk_widget_get_width(GTK_WIDGET(self)) * scale,
-                                                        gtk_widget_get_height(GTK_WIDGET(self)) * scale);
+  cairo_surface_t *surface =
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, gtk_widget_get_width(GTK_WIDGET(self)) * scale,
+                                 gtk_widget_get_height(GTK_WIDGET(self)) * scale);
   wpl_draw_list_paint(self->scene.list, self->scene.stamps, surface);
   return surface;
 }
@@ -43,14 +44,16 @@ static GdkTexture *texture_of(cairo_surface_t *surface) {
   size_t stride = cairo_image_surface_get_stride(surface);
   g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(cairo_image_surface_get_data(surface), stride * height,
                                                        (GDestroyNotify)cairo_surface_destroy, surface);
-  return gdk_memory_texture_new(cairo_image_surface_get_width(surface), height, GDK_MEMORY_DEFAULT, bytes, stride);
+  return gdk_memory_texture_new(cairo_image_surface_get_width(surface), height, GDK_MEMORY_DEFAULT, bytes,
+                                stride);
 }
 
-/* A GPU takes a texture as it is. GTK 4.8's cairo renderer would take each of its pixels through floats, which
- * costs three times the rest of the frame. */
+/* A GPU takes a texture as it is. GTK 4.8's cairo renderer would take each of its pixels through floats,
+ * which costs three times the rest of the frame. */
 static void append_pixels(WplTimeline *self, GtkSnapshot *snapshot) {
   GtkWidget *widget = GTK_WIDGET(self);
-  graphene_rect_t bounds = GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
+  graphene_rect_t bounds =
+      GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
   cairo_surface_t *surface = paint(self);
   if (!GSK_IS_CAIRO_RENDERER(gtk_native_get_renderer(gtk_widget_get_native(widget)))) {
     g_autoptr(GdkTexture) texture = texture_of(surface);
@@ -69,7 +72,10 @@ static void append_pixels(WplTimeline *self, GtkSnapshot *snapshot) {
 static gboolean show_scan_progress(gpointer data) {
   WplTimeline *self = data;
   gboolean scanning = self->matched < 1 && gtk_widget_get_mapped(GTK_WIDGET(self));
-  gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->scan_progress), self->matched);
+  if (self->matched > 0)
+    gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->scan_progress), self->matched);
+  else
+    gtk_progress_bar_pulse(GTK_PROGRESS_BAR(self->scan_progress));
   gtk_widget_set_visible(self->scan_bar, scanning);
   if (!scanning)
     self->scan_timer = 0;

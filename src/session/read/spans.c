@@ -115,6 +115,11 @@ void wpl_session_matching_spans(WplSession *session, const WplQuery *query, doub
   g_auto(WplSpanGatherer) gatherer = gatherer_for(session, query->lane, level_for(session, ns_per_pixel), 0);
   WplQuery forwards = *query;
   forwards.backwards = FALSE;
+  const WplLane *lane = wpl_session_lane(session, query->lane);
+  if (lane->row == WPL_ROW_DEVICE) {
+    forwards.lane = 0;
+    forwards.device = lane->owner;
+  }
   g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &forwards, cancellable);
   for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;)
     wpl_gather_event(&gatherer, event);

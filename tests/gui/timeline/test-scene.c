@@ -4,6 +4,7 @@
 #include "app/timeline/picture.h"
 #include "app/timeline/scene.h"
 #include "gui/timeline/sessions.h"
+#include "session/lookup.h"
 #include "session/random-session.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
@@ -185,6 +186,31 @@ static void test_names_legend_and_warnings(void) {
   g_assert_cmpfloat(name->box.left, >, plain.left + 10);
 }
 
+static void test_covered_work_shows_when_it_matches_or_is_selected(void) {
+  WplSketch sketch = wpl_sketch_new();
+  wpl_sketch_add(&sketch, (WplLabel){"above", .kind = WPL_KIND_COPY}, 0, 1000, 0);
+  sketch.stream =
+      wpl_writer_add(sketch.writer, WPL_TABLE_STREAMS, &(WplStream){NULL, 9, sketch.process, sketch.device});
+  wpl_sketch_add(&sketch, (WplLabel){"beneath", .kind = WPL_KIND_KERNEL}, 400, 600, 0);
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  g_auto(WplScene) scene;
+  set_up(&scene, session, 1, NULL);
+  WplAxis axis = wpl_layout_axis(&scene.layout, scene.view);
+  double y =
+      wpl_layout_place(&scene.layout, wpl_nth_row(scene.rows, WPL_ROW_DEVICE, 0)->lanes.first).top + 10;
+  for (int turn = 0; turn < 3; turn++) {
+    g_clear_pointer(&scene.matches, wpl_feed_free);
+    if (turn == 1)
+      scene.matches = wpl_feed_new(session, &(WplQuery){.kinds = WPL_KINDS(WPL_KIND_KERNEL)}, NULL, NULL);
+    if (turn == 2)
+      wpl_session_event(session, wpl_nth_row(scene.rows, WPL_ROW_STREAM, 1)->lanes.first, 0,
+                        &scene.selected.event);
+    g_autoptr(cairo_surface_t) surface = paint(&scene);
+    g_assert_cmphex(pixel(surface, wpl_axis_x(&axis, 580), y), ==,
+                    wpl_palette_kind_rgb(turn == 0 ? WPL_KIND_COPY : WPL_KIND_KERNEL, FALSE));
+  }
+}
+
 static void test_export(void) {
   WplSketch nothing = wpl_sketch_new();
   g_autoptr(WplSession) empty = wpl_sketch_finish(&nothing), crowded = wpl_crowded_session(500, 200);
@@ -209,6 +235,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scene/never-waiting", test_frames_that_never_wait_end_up_exact);
   g_test_add_func("/scene/crisp", test_edges_are_crisp_at_twice_the_scale);
   g_test_add_func("/scene/names", test_names_legend_and_warnings);
+  g_test_add_func("/scene/covered", test_covered_work_shows_when_it_matches_or_is_selected);
   g_test_add_func("/scene/export", test_export);
   return g_test_run();
 }
