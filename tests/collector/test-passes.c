@@ -43,7 +43,7 @@ static void test_filter_without_a_match(void) {
 static void test_no_permission(void) {
   g_auto(WplRecorded) run =
       RECORD("--kernel-profile", "--env", "FAKE_REFUSE=1", SUBJECT, "launches", "direct");
-  g_assert_cmpint(run.outcome.status, ==, 0);
+  g_assert_cmpint(run.outcome.status, ==, 3);
   g_assert_cmpuint(count_metrics(&run), ==, 0);
   wpl_assert_contains(run.outcome.err, "NVreg_RestrictProfilingToAdminUsers=0");
   wpl_assert_contains(wpl_warnings_of(run.session), "NVreg_RestrictProfilingToAdminUsers=0");
@@ -58,7 +58,7 @@ static WplRecorded record_script(const char *option, const char *later) {
 
 static void test_later_failure_keeps_the_status(void) {
   g_auto(WplRecorded) run = record_script("--kernel-profile", "exit 7");
-  g_assert_cmpint(run.outcome.status, ==, 0);
+  g_assert_cmpint(run.outcome.status, ==, 3);
   g_assert_cmpuint(count_metrics(&run), ==, 0);
   wpl_assert_contains(wpl_warnings_of(run.session),
                       "for --kernel-profile, with no input, the program ended with status 7");
