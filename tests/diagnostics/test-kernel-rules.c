@@ -91,7 +91,8 @@ static void test_metrics_decide(void) {
   } cases[] = {
       {0, {.compute_pct = 70, .memory_pct = 70}, ""},
       {0, {.compute_pct = 80, .memory_pct = 70}, "compute-bound"},
-      {0, {.compute_pct = 81, .memory_pct = 90}, "memory-bound"},
+      {0, {.compute_pct = 81, .memory_pct = 90, .dram_pct = 90}, "memory-bound"},
+      {0, {.compute_pct = 94, .memory_pct = 95, .dram_pct = 20}, "compute-bound"},
       {0, {.compute_pct = 59, .memory_pct = 59}, "latency-bound"},
       {0, {.compute_pct = 95, .fp64_pct = 95}, "fp64-bound"},
       {1024, {.compute_pct = 70, .local_loads = 1}, ""},

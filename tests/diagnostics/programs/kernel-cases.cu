@@ -69,22 +69,31 @@ __device__ void add_block_to(float *total, float x) {
     atomicAdd(total, partial);
 }
 
-__device__ float sum_own_part(const float *values) {
+__global__ void sum_stored(const float4 *values, float *total) {
   float sum = 0;
   EACH_INDEX(i, ELEMENTS / 4) {
-    float4 four = reinterpret_cast<const float4 *>(values)[i];
+    float4 four = values[i];
     sum += four.x + four.y + four.z + four.w;
   }
-  return sum;
+  add_block_to(total, sum);
 }
 
-__global__ void sum_by_threads(const float *values, float *total) {
-  float sum = sum_own_part(values);
-  atomicAdd(total, sum);
+__global__ void sum_byte_by_byte(const unsigned char *bytes, float *total) {
+  unsigned sum = 0;
+#pragma unroll 1
+  EACH_INDEX(i, ELEMENTS * 4) {
+    sum += bytes[i];
+  }
+  add_block_to(total, sum);
 }
 
-__global__ void sum_by_blocks(const float *values, float *total) {
-  add_block_to(total, sum_own_part(values));
+__global__ void sum_sixteen_at_once(const uint4 *bytes, float *total) {
+  unsigned sum = 0;
+  EACH_INDEX(i, ELEMENTS / 4) {
+    uint4 words = bytes[i];
+    sum += __vsadu4(words.x, 0) + __vsadu4(words.y, 0) + __vsadu4(words.z, 0) + __vsadu4(words.w, 0);
+  }
+  add_block_to(total, sum);
 }
 
 __global__ void sum_recomputed(float *total) {
@@ -112,12 +121,12 @@ int main(int argc, char **argv) {
        [] { reverse_blocks<128><<<65536, 128>>>(input, output); }},
       {"fp64-bound", [] { iterate<double><<<16384, THREADS>>>(output, 4 << 20, 2048); },
        [] { iterate<float><<<16384, THREADS>>>(output, 4 << 20, 2048); }},
-      {"memory-bound", [] { sum_by_blocks<<<FULL_GRID, THREADS>>>(input, output); },
+      {"memory-bound", [] { sum_stored<<<FULL_GRID, THREADS>>>((float4 *)input, output); },
        [] { sum_recomputed<<<FULL_GRID, THREADS>>>(output); }},
       {"compute-bound", [] { iterate<float><<<32768, THREADS>>>(output, 8 << 20, 1024); },
        [] { look_up<<<FULL_GRID, THREADS>>>(output, 8 << 20, input); }},
-      {"latency-bound", [] { sum_by_threads<<<FULL_GRID, THREADS>>>(input, output); },
-       [] { sum_by_blocks<<<FULL_GRID, THREADS>>>(input, output); }},
+      {"latency-bound", [] { sum_byte_by_byte<<<FULL_GRID, THREADS>>>((unsigned char *)input, output); },
+       [] { sum_sixteen_at_once<<<FULL_GRID, THREADS>>>((uint4 *)input, output); }},
   };
   return run_cases(cases, argc, argv);
 }

@@ -11,8 +11,8 @@ static const struct {
   const char *reason, *explanation, *suggestion;
 } stalls[] = {
     {"long_scoreboard", N_("Its warps mostly wait for data from global or local memory."),
-     N_("Issue several independent loads before using any, and let neighbouring threads read neighbouring "
-        "addresses.")},
+     N_("Keep more bytes in flight: load wider types, issue several independent loads before using any, and "
+        "let neighbouring threads read neighbouring addresses.")},
     {"short_scoreboard", N_("Its warps mostly wait for shared memory or special functions."),
      N_("Avoid bank conflicts, and keep values that are used again in registers.")},
     {"lg_throttle", N_("Its warps mostly wait for room in the queue to global memory."),

@@ -1,14 +1,17 @@
 #include "analysis/diagnostics/kernels.h"
 
 static double savable(const WplKernel *kernel) {
-  double throughput = wpl_throughput(kernel);
-  return throughput >= WPL_HIGH_THROUGHPUT && wpl_fraction(kernel->metrics->memory_pct) >= throughput;
+  const WplMetrics *metrics = kernel->metrics;
+  if (metrics == NULL || wpl_fraction(metrics->memory_pct) < WPL_HIGH_THROUGHPUT)
+    return 0;
+  /* Arithmetic at full speed keeps the caches busy too, so only DRAM can then be the tighter limit. */
+  return wpl_fraction(metrics->compute_pct) < WPL_HIGH_THROUGHPUT || metrics->dram_pct > metrics->compute_pct;
 }
 
 static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const WplKernel *kernel) {
   double dram = wpl_fraction(kernel->metrics->dram_pct);
   finding->message = g_strdup_printf(_("%s reaches %s of the GPU's memory throughput."), finding->subject,
-                                     wpl_format_percent(wpl_throughput(kernel)).text);
+                                     wpl_format_percent(wpl_fraction(kernel->metrics->memory_pct)).text);
   if (dram >= WPL_LOW_THROUGHPUT) {
     wpl_finding_explain(
         finding, _("DRAM runs at %s of its peak, so the kernel gets faster only by moving fewer bytes."),
