@@ -1,6 +1,7 @@
 #include "app/code/time-gutter.h"
 
 #include "app/timeline/palette.h"
+#include "app/widgets/wording.h"
 #include "base/units.h"
 
 #include <adwaita.h>
@@ -36,6 +37,9 @@ static const Stall stalls[] = {
     {"no_instructions", N_("fetch"), N_("Mostly it waited for instructions to be fetched.")},
     {"imc_miss", N_("constants"), N_("Mostly it waited for constant memory.")},
     {"drain", N_("stores"), N_("Mostly it waited for its stores to finish before exiting.")},
+    {"dispatch_stall", N_("dispatch"), N_("Mostly its instruction was held back from being issued.")},
+    {"gmma", N_("tensor cores"), N_("Mostly it waited for a warp group's matrix product.")},
+    {"sleeping", N_("asleep"), N_("Mostly its threads were asleep or had yielded.")},
     {"not_selected", N_("ready"), N_("Mostly it was ready while another warp ran.")},
     {"selected", N_("running"), N_("Mostly it was running.")},
 };
@@ -92,9 +96,11 @@ char *wpl_time_gutter_explain(const WplTimeGutter *self, uint32_t line) {
   }
   if (time->stall != NULL) {
     const Stall *stall = stall_of(time->stall);
+    g_autofree char *reason = wpl_wording_name(time->stall);
     g_string_append_printf(text, _("This line has %s of its kernel's samples."),
                            wpl_format_percent(time->sample_share).text);
-    g_string_append_printf(text, "\n%s (%.64s)", stall != NULL ? _(stall->sentence) : "", time->stall);
+    g_string_append_printf(text, "\n%s (%s)",
+                           stall != NULL ? _(stall->sentence) : _("Mostly it was stalled."), reason);
   }
   return g_strchomp(g_string_free(text, FALSE));
 }

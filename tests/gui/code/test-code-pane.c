@@ -279,6 +279,24 @@ static void test_events_without_lines(void) {
   wpl_gui_wait_until(document_of(&scene, WPL_SIDE_CODE)->marked.first == 5);
 }
 
+/* A source is always shown beside what was generated from it. */
+static void test_showing_a_source(void) {
+  g_auto(Scene) scene;
+  record_model(&scene, TRUE, FALSE);
+  show(&scene);
+  WplId loop = wpl_code_sheet_get_listing(sheet_of(&scene))->site;
+  select_named(&scene, "scale");
+  wpl_model_show_site(scene.model, wpl_session_site(scene.session, loop)->origin);
+  wpl_gui_settle();
+  g_assert_cmpuint(document_of(&scene, WPL_SIDE_ORIGIN)->marked.first, ==, 3);
+  g_assert_cmpuint(document_of(&scene, WPL_SIDE_CODE)->marked.first, ==, 9);
+
+  wpl_gui_click_label(scene.pane, "Files");
+  wpl_gui_click_label(scene.pane, "helper.m");
+  wpl_gui_wait_until(g_str_equal(document_of(&scene, WPL_SIDE_ORIGIN)->path, "helper.m"));
+  g_assert_cmpstr(document_of(&scene, WPL_SIDE_CODE)->path, ==, "model.cu");
+}
+
 static void test_line_profile(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, TRUE);
@@ -393,6 +411,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/code-pane/chain-from-ptx", test_chain_from_ptx);
   g_test_add_func("/code-pane/line-to-events", test_line_to_events);
   g_test_add_func("/code-pane/events-without-lines", test_events_without_lines);
+  g_test_add_func("/code-pane/showing-a-source", test_showing_a_source);
   g_test_add_func("/code-pane/line-profile", test_line_profile);
   g_test_add_func("/code-pane/changed-file", test_changed_file);
   g_test_add_func("/code-pane/locating-a-missing-file", test_locating_a_missing_file);
