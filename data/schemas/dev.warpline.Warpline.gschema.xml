@@ -30,7 +30,7 @@
     </key>
     <key name="tabs-share" type="d">
       <range min="0" max="1"/>
-      <default>0.43</default>
+      <default>0.38</default>
       <summary>The share of the width that diagnostics and tables take beside the code</summary>
     </key>
     <key name="show-sidebar" type="b">

@@ -59,11 +59,18 @@ void wpl_gui_point(gpointer widget, double x, double y) {
   wpl_gui_xdotool("mousemove %d %d", pixel.x, pixel.y);
 }
 
+/* Whether clicks make a double click must not depend on how busy the machine is, so distance decides. */
+static void continue_last_click(gboolean continues) {
+  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", G_MAXINT, "gtk-double-click-distance", continues ? 5 : 0, NULL);
+}
+
 void wpl_gui_click_at(gpointer widget, double x, double y, int n_clicks) {
   Pixel pixel = on_screen(widget, x, y);
-  /* Whether clicks make a double click must not depend on how busy the machine is. */
-  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", n_clicks > 1 ? 10000 : 1, NULL);
-  wpl_gui_xdotool("mousemove %d %d click --repeat %d --delay 1 1", pixel.x, pixel.y, n_clicks);
+  for (int click = 0; click < n_clicks; click++) {
+    continue_last_click(click > 0);
+    wpl_gui_xdotool("mousemove %d %d click 1", pixel.x, pixel.y);
+  }
+  continue_last_click(FALSE);
 }
 
 static void scroll_into_view(GtkWidget *widget) {
@@ -115,7 +122,7 @@ static void hold(const char *modifier, gboolean down) {
 
 void wpl_gui_drag(gpointer widget, double x0, double y0, double x1, double y1, const char *modifier) {
   Pixel from = on_screen(widget, x0, y0), to = on_screen(widget, x1, y1);
-  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", 1, NULL);
+  continue_last_click(FALSE);
   hold(modifier, TRUE);
   wpl_gui_xdotool("mousemove %d %d mousedown 1", from.x, from.y);
   wpl_gui_xdotool("mousemove %d %d", (from.x + to.x) / 2, (from.y + to.y) / 2);

@@ -9,6 +9,11 @@
 
 #define ABSENT "–"
 
+typedef struct {
+  WplItemChange item; /* first, so that a row is also an item */
+  gboolean matters;
+} ItemRow;
+
 char *wpl_change_text(const WplChange *change) {
   int64_t difference = wpl_change_difference(change);
   return g_strconcat(difference < 0   ? "−"
@@ -43,8 +48,9 @@ static void describe_after(gconstpointer row, gpointer owner, WplCellContent *ce
 }
 
 static void describe_change(gconstpointer row, gpointer owner, WplCellContent *cell) {
-  cell->text = wpl_change_text(&((const WplItemChange *)row)->time);
-  cell->style = wpl_change_style(&((const WplItemChange *)row)->time);
+  const ItemRow *change = row;
+  cell->text = wpl_change_text(&change->item.time);
+  cell->style = change->matters ? wpl_change_style(&change->item.time) : "dim-label";
 }
 
 static void describe_calls(gconstpointer row, gpointer owner, WplCellContent *cell) {
@@ -121,8 +127,16 @@ WplTableView *wpl_change_table_new(void) {
 }
 
 void wpl_change_table_fill(WplTableView *table, const WplComparison *comparison) {
-  g_autoptr(GArray) rows = g_array_copy(comparison->items);
+  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(ItemRow));
+  for (guint i = 0; i < comparison->items->len; i++) {
+    const WplItemChange *item = &g_array_index(comparison->items, WplItemChange, i);
+    g_array_append_vals(rows, &(ItemRow){*item, wpl_item_change_matters(comparison, item)}, 1);
+  }
   show_sorted(table, rows, compare_items);
+}
+
+const WplItemChange *wpl_change_table_item(WplTableView *table, guint row) {
+  return &g_array_index(wpl_table_view_get_rows(table), ItemRow, row).item;
 }
 
 typedef struct {

@@ -4,8 +4,8 @@
 #include "analysis/comparison.h"
 #include "app/widgets/table-view.h"
 
-/* Rows are WplItemChange. */
 WplTableView *wpl_change_table_new(void);
+const WplItemChange *wpl_change_table_item(WplTableView *table, guint row);
 void wpl_change_table_fill(WplTableView *table, const WplComparison *comparison);
 
 /* The hardware counters of the kernels that have them on either side. */

@@ -217,7 +217,7 @@ static void on_change_chosen(WplCompareView *self, guint row) {
   if (wpl_job_is_busy(&self->comparing))
     return;
   Work *work = work_new(self);
-  work->item = g_array_index(wpl_table_view_get_rows(self->changes), WplItemChange, row);
+  work->item = *wpl_change_table_item(self->changes, row);
   wpl_job_start(&self->finding, &kind, self, work);
 }
 

@@ -147,6 +147,7 @@ static void stop(WplRecordDialog *self) {
 
 static void go_back(WplRecordDialog *self) {
   set_state(self, STATE_FORM);
+  gtk_window_set_default_widget(GTK_WINDOW(self), self->start);
   gtk_widget_grab_focus(GTK_WIDGET(self->form));
 }
 

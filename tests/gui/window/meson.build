@@ -10,9 +10,10 @@ if have_cuda and cc.has_header('nvtx3/nvToolsExt.h', args: cuda_include_args)
   programs += executable('steps', 'steps.c', dependencies: [cuda_headers_dep, dependency('dl')])
 endif
 
-foreach name : ['compare', 'export', 'opening', 'panes', 'record',  'tables']
+foreach name : ['compare', 'export', 'opening', 'panes', 'record', 'samples',   'tables']
   program = executable('test-' + name, 'test-' + name + '.c', link_with: window_support, dependencies: gui_harness_dep)
   test(name, program, suite: 'gui', kwargs: test_defaults + {'depends': programs})
 endforeach
 
 
+executable('screenshots', 'screenshots.c', link_with: window_support, dependencies: gui_harness_dep)

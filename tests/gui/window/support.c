@@ -117,6 +117,17 @@ void wpl_gui_choose_file(const char *path) {
   wpl_gui_wait_until(!gtk_widget_get_mapped(GTK_WIDGET(chooser)));
 }
 
+/* A search also fails when some other window goes while it looks. */
+static gboolean try_to_activate(const char *pattern) {
+  g_auto(WplOutcome) outcome =
+      wpl_run("xdotool", "search", "--onlyvisible", "--name", pattern, "windowactivate", "--sync");
+  return outcome.status == 0;
+}
+
+void wpl_gui_activate_foreign(const char *pattern) {
+  wpl_gui_wait_until(try_to_activate(pattern));
+}
+
 void wpl_gui_resize(GtkWindow *window, int width, int height) {
   GdkSurface *surface = gtk_native_get_surface(GTK_NATIVE(window));
   int scale = gdk_surface_get_scale_factor(surface);

@@ -37,6 +37,8 @@ char *wpl_gui_clipboard(void);
 
 /* Answers the file chooser that is opening. */
 void wpl_gui_choose_file(const char *path);
+/* Waits for a window of another process, whose title matches, and gives it the keyboard. */
+void wpl_gui_activate_foreign(const char *pattern);
 void wpl_gui_resize(GtkWindow *window, int width, int height);
 /* Closes the window as a user does, checks that its model is freed, and forgets the settings. */
 void wpl_gui_finish(GtkWindow *window);

@@ -57,8 +57,10 @@ static void test_drop(void) {
 
   wpl_gui_point(file, 100, 50);
   wpl_gui_xdotool("mousedown 1");
-  for (int x = 150; x <= 450; x += 100)
-    wpl_gui_point(file, x, 50);
+  wpl_gui_point(file, 150, 50);
+  for (int x = 400; x <= 600; x += 100)
+    wpl_gui_point(window, x, 200);
+
   wpl_gui_wait_until(gtk_widget_get_state_flags(wpl_gui_find_named(window, "toasts")) &
                      GTK_STATE_FLAG_DROP_ACTIVE);
   wpl_gui_xdotool("mouseup 1");
@@ -74,8 +76,8 @@ static void test_arguments(void) {
   const char *second = wpl_story_write((WplStory){"second.warpline", 1});
   g_autoptr(GSubprocess) process =
       g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, program, story, second, NULL);
-  wpl_gui_xdotool("search --sync --onlyvisible --name ^second.warpline$ windowraise");
-  wpl_gui_xdotool("search --sync --onlyvisible --name ^work.warpline$ windowactivate --sync");
+  wpl_gui_activate_foreign("^second.warpline$");
+  wpl_gui_activate_foreign("^work.warpline$");
   wpl_gui_key("ctrl+q");
   g_assert_true(g_subprocess_wait_check(process, NULL, NULL));
 }

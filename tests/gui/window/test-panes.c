@@ -122,10 +122,10 @@ static void test_many_runs(void) {
   wpl_gui_click_label(chooser, "Run 99998");
   g_assert_cmpuint(wpl_model_get_run(model), ==, 99998);
   wpl_gui_click_label(chooser, "Run 99998 of");
-  wpl_gui_type("100001\n");
+  wpl_gui_type("100001");
+  wpl_gui_key("Return");
   g_assert_cmpuint(wpl_model_get_run(model), ==, 99998);
-  wpl_gui_key("ctrl+a");
-  wpl_gui_type("2\n");
+  wpl_gui_key("ctrl+a 2 Return");
   g_assert_cmpint(wpl_model_get_visible_range(model).start, ==, US);
   wpl_gui_click(wpl_gui_find_named(chooser, "next"));
   wpl_gui_expect(chooser, "Run 3 of");

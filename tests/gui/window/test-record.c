@@ -122,8 +122,9 @@ static void test_failures(void) {
   wpl_gui_expect(dialog, "missing-program");
 
   wpl_gui_click_label(dialog, "Edit…");
-  g_autofree char *line = g_strconcat(steps, " 1 3\n", NULL);
+  g_autofree char *line = g_strconcat(steps, " 1 3", NULL);
   fill(dialog, "program", line);
+  wpl_gui_key("Return");
   wpl_gui_expect(dialog, "The Program Failed\nThe program ended with status 3.");
   wpl_gui_click_label(dialog, "Open Session");
   wait_for_new_session(window, "Warpline");
@@ -157,7 +158,7 @@ static void test_record_option(void) {
   g_setenv("G_DEBUG", "fatal-warnings", TRUE);
   g_autoptr(GSubprocess) process = g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, program, "--record",
                                                     "--entry", "step", "--", steps, "2", NULL);
-  wpl_gui_xdotool("search --sync --onlyvisible --name ^steps-.*warpline$ windowactivate --sync");
+  wpl_gui_activate_foreign("^steps-.*warpline$");
   wpl_gui_key("ctrl+q");
   g_assert_true(g_subprocess_wait_check(process, NULL, NULL));
 }
