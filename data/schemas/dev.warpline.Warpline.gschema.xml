@@ -25,13 +25,18 @@
     </key>
     <key name="timeline-share" type="d">
       <range min="0" max="1"/>
-      <default>0.52</default>
+      <default>0.48</default>
       <summary>The timeline's share of the height</summary>
     </key>
-    <key name="tabs-share" type="d">
+    <key name="diagnostics-share" type="d">
       <range min="0" max="1"/>
-      <default>0.38</default>
-      <summary>The share of the width that diagnostics and tables take beside the code</summary>
+      <default>0.36</default>
+      <summary>The share of the width that diagnostics take beside the code</summary>
+    </key>
+    <key name="tables-width" type="d">
+      <range min="0" max="100000"/>
+      <default>544</default>
+      <summary>Width of the tables beside the code, in pixels</summary>
     </key>
     <key name="show-sidebar" type="b">
       <default>true</default>

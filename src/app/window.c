@@ -63,10 +63,10 @@ void wpl_window_update(WplWindow *self) {
   gboolean opening = wpl_job_is_busy(&self->opening), comparing = adw_bin_get_child(self->comparison) != NULL;
   gboolean exploring = self->model != NULL && !opening && !comparing;
   gboolean recorded = exploring && *wpl_session_info(self->document.session)->command != '\0';
-  gtk_stack_set_visible_child_name(self->pages, opening     ? "opening"
-                                                : comparing ? "comparison"
-                                                : exploring ? "workspace"
-                                                            : "welcome");
+  const char *page = opening ? "opening" : comparing ? "comparison" : exploring ? "workspace" : "welcome";
+  /* GTK 4.8 leaks a widget that is hidden while it has the focus, and with it a whole session. */
+  gtk_window_set_focus(GTK_WINDOW(self), NULL);
+  gtk_stack_set_visible_child_name(self->pages, page);
   gtk_widget_set_visible(self->back, comparing && !opening);
   gtk_widget_set_visible(self->file_controls, exploring);
   gtk_widget_set_visible(self->session_controls, exploring);
@@ -79,6 +79,8 @@ void wpl_window_update(WplWindow *self) {
   enable(self, "compare-with-previous", exploring && self->previous.session != NULL);
   enable(self, "show-output", self->invocation != NULL && self->record_dialog != NULL);
   update_title(self, comparing);
+  if (exploring)
+    gtk_widget_grab_focus(wpl_workspace_get_timeline(workspace_of(self)));
 }
 
 static void mark_filter(WplWindow *self) {
@@ -105,8 +107,6 @@ void wpl_window_show_session(WplWindow *self, const char *path, WplModel *model)
   mark_filter(self);
   wpl_window_list_recent_files(self);
   wpl_window_update(self);
-  if (model != NULL)
-    gtk_widget_grab_focus(wpl_workspace_get_timeline(workspace_of(self)));
 }
 
 void wpl_window_complain(WplWindow *self, const char *heading, const char *message) {
@@ -137,7 +137,6 @@ static void close_session(GSimpleAction *action, GVariant *parameter, gpointer d
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
     adw_bin_set_child(self->comparison, NULL);
     wpl_window_update(self);
-    gtk_widget_grab_focus(wpl_workspace_get_timeline(workspace_of(self)));
   } else if (self->model != NULL) {
     wpl_window_note_origin(self, NULL);
     wpl_window_show_session(self, NULL, NULL);

@@ -13,12 +13,14 @@
 enum {
   SIDEBAR,
   TIMELINE,
-  TABS,
+  DIAGNOSTICS,
+  TABLES,
   N_SPLITS
 };
 
-/* The sidebar keeps its width in pixels; the others keep their share. */
-static const char *const split_keys[N_SPLITS] = {"sidebar-width", "timeline-share", "tabs-share"};
+/* Diagnostics and tables lie in one place, but tables need more room. */
+static const char *const split_keys[N_SPLITS] = {"sidebar-width", "timeline-share", "diagnostics-share",
+                                                 "tables-width"};
 
 struct _WplWorkspace {
   GtkWidget parent_instance;
@@ -35,6 +37,10 @@ struct _WplWorkspace {
 
 G_DEFINE_FINAL_TYPE(WplWorkspace, wpl_workspace, GTK_TYPE_WIDGET)
 
+static gboolean shows_table(WplWorkspace *self) {
+  return !WPL_IS_DIAGNOSTICS_PANE(gtk_stack_get_visible_child(self->tabs));
+}
+
 /* Only a move by the user counts: a small window must not change what is remembered. */
 static void on_split_moved(GtkPaned *paned, GParamSpec *spec, WplWorkspace *self) {
   double position = gtk_paned_get_position(paned);
@@ -43,8 +49,10 @@ static void on_split_moved(GtkPaned *paned, GParamSpec *spec, WplWorkspace *self
     return;
   if (paned == self->columns)
     self->splits[SIDEBAR] = MAX(size - position, 0);
+  else if (paned == self->lower && shows_table(self))
+    self->splits[TABLES] = position;
   else
-    self->splits[paned == self->rows ? TIMELINE : TABS] = CLAMP(position / size, 0, 1);
+    self->splits[paned == self->rows ? TIMELINE : DIAGNOSTICS] = CLAMP(position / size, 0, 1);
 }
 
 static void wpl_workspace_measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
@@ -60,7 +68,9 @@ static void wpl_workspace_size_allocate(GtkWidget *widget, int width, int height
     int beside = width - (gtk_widget_get_visible(self->sidebar) ? (int)self->splits[SIDEBAR] : 0);
     gtk_paned_set_position(self->columns, MAX(width - (int)self->splits[SIDEBAR], 0));
     gtk_paned_set_position(self->rows, (int)lround(height * self->splits[TIMELINE]));
-    gtk_paned_set_position(self->lower, (int)lround(MAX(beside, 0) * self->splits[TABS]));
+    gtk_paned_set_position(
+        self->lower,
+        (int)lround(shows_table(self) ? self->splits[TABLES] : MAX(beside, 0) * self->splits[DIAGNOSTICS]));
     self->width = width;
     self->height = height;
   }
@@ -75,6 +85,11 @@ static void wpl_workspace_unmap(GtkWidget *widget) {
   GTK_WIDGET_CLASS(wpl_workspace_parent_class)->unmap(widget);
 }
 
+static void place_splits_again(WplWorkspace *self) {
+  self->width = 0;
+  gtk_widget_queue_allocate(GTK_WIDGET(self));
+}
+
 static void fold_panes(WplWorkspace *self) {
   gboolean tabs = g_settings_get_boolean(wpl_settings(), "show-tabs");
   gboolean code = g_settings_get_boolean(wpl_settings(), "show-code");
@@ -82,7 +97,7 @@ static void fold_panes(WplWorkspace *self) {
   gtk_widget_set_visible(self->tabs_box, tabs);
   gtk_widget_set_visible(self->code, code);
   gtk_widget_set_visible(GTK_WIDGET(self->lower), tabs || code);
-  self->width = 0;
+  place_splits_again(self);
 }
 
 static void on_setting_changed(WplWorkspace *self, const char *key) {
@@ -119,6 +134,8 @@ GtkWidget *wpl_workspace_new(WplModel *model) {
   add_panes(self, model);
   fold_panes(self);
   count_findings(self);
+  g_signal_connect_object(self->tabs, "notify::visible-child", G_CALLBACK(place_splits_again), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(wpl_settings(), "changed", G_CALLBACK(on_setting_changed), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(model, "findings-changed", G_CALLBACK(count_findings), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(model, "findings-changed", G_CALLBACK(wpl_banner_check), self->banner,

@@ -61,7 +61,8 @@ void wpl_gui_point(gpointer widget, double x, double y) {
 
 /* Whether clicks make a double click must not depend on how busy the machine is, so distance decides. */
 static void continue_last_click(gboolean continues) {
-  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", G_MAXINT, "gtk-double-click-distance", continues ? 5 : 0, NULL);
+  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", G_MAXINT, "gtk-double-click-distance",
+               continues ? 5 : 0, NULL);
 }
 
 void wpl_gui_click_at(gpointer widget, double x, double y, int n_clicks) {

@@ -25,7 +25,7 @@ struct _WplCompareView {
   GtkLabel *headline, *basis;
   GtkBox *tiles, *timelines;
   GtkListBox *findings;
-  GtkWidget *findings_section;
+  GtkWidget *findings_section, *spinner;
   GtkStack *tabs;
   WplTableView *changes, *metrics;
   WplPairButton *pair_button;
@@ -152,6 +152,7 @@ static void compare(gpointer data, const WplProgress *progress) {
 static void show(gpointer owner, gpointer data) {
   WplCompareView *self = owner;
   Work *work = data;
+  gtk_widget_hide(self->spinner);
   if (work->report == NULL) {
     g_autofree char *message = g_utf8_make_valid(work->error->message, -1);
     gtk_label_set_text(self->headline, _("Cannot Compare"));
@@ -185,7 +186,7 @@ static void refresh(WplCompareView *self) {
     gtk_label_set_markup(self->sides[i].title, title);
   }
   wpl_job_cancel(&self->finding);
-  wpl_table_view_set_busy(self->changes);
+  gtk_widget_show(self->spinner);
   wpl_job_start(&self->comparing, &kind, self, work_new(self));
 }
 
@@ -271,6 +272,7 @@ static void wpl_compare_view_class_init(WplCompareViewClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplCompareView, findings);
   gtk_widget_class_bind_template_child(widget_class, WplCompareView, findings_section);
   gtk_widget_class_bind_template_child(widget_class, WplCompareView, tabs);
+  gtk_widget_class_bind_template_child(widget_class, WplCompareView, spinner);
   gtk_widget_class_bind_template_callback(widget_class, on_finding_activated);
   gtk_widget_class_bind_template_callback(widget_class, swap_sides);
 }

@@ -141,6 +141,10 @@ static void list_rows(WplCallTreePane *self) {
     if (row.branch == WPL_BRANCH_OPEN)
       push_children(self, stack, row.node->children, row.path, row.depth + 1);
   }
+  wpl_table_view_set_placeholder(self->table, _("Nothing Starts Here"),
+                                 _("The tree holds what starts in the visible or selected range. "
+                                   "Zoom out, or choose another run."));
+  wpl_table_view_set_caption(self->table, _("Choose a row to see its longest occurrence"));
   wpl_table_view_set_rows(self->table, rows);
   wpl_table_view_select(self->table, chosen);
 }
@@ -207,7 +211,7 @@ static void refresh(gpointer pane) {
   static const WplJobKind kind = {grow, show, work_free, .delay_ms = WPL_TABLE_DELAY_MS};
   WplCallTreePane *self = pane;
   Work work = {wpl_session_ref(wpl_model_get_session(self->model)), *wpl_model_get_focus(self->model)};
-  wpl_table_view_set_busy(self->table);
+  wpl_table_view_set_busy(self->table, &self->job);
   wpl_job_start(&self->job, &kind, self, g_memdup2(&work, sizeof work));
 }
 
@@ -234,10 +238,7 @@ static void wpl_call_tree_pane_class_init(WplCallTreePaneClass *class) {
 static void wpl_call_tree_pane_init(WplCallTreePane *self) {
   self->decided = g_hash_table_new(NULL, NULL);
   self->table = wpl_table_view_new(_("Call Tree"), columns, N_COLUMNS, (WplOrder){TOTAL, TRUE}, self);
-  wpl_table_view_set_placeholder(self->table, _("Nothing Starts Here"),
-                                 _("The tree holds what starts in the visible or selected range. "
-                                   "Zoom out, or choose another run."));
-  wpl_table_view_set_caption(self->table, _("Choose a row to see its longest occurrence"));
+
   g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(list_rows), self);
   g_signal_connect_swapped(self->table, "row-chosen", G_CALLBACK(on_row_chosen), self);
   g_signal_connect_swapped(self->table, "row-toggled", G_CALLBACK(on_row_toggled), self);

@@ -49,10 +49,10 @@ static void describe_lane(gconstpointer event, gpointer owner, WplCellContent *c
 
 static const WplTableColumn columns[WPL_N_EVENT_KEYS] = {
     [WPL_EVENT_KEY_NAME] = {N_("Name"), 150, FALSE, describe_name},
-    [WPL_EVENT_KEY_START] = {N_("Start"), 96, TRUE, describe_start},
+    [WPL_EVENT_KEY_START] = {N_("Start"), 104, TRUE, describe_start},
     [WPL_EVENT_KEY_DURATION] = {N_("Duration"), 84, TRUE, describe_duration},
-    [WPL_EVENT_KEY_KIND] = {N_("Kind"), 84, FALSE, describe_kind},
-    [WPL_EVENT_KEY_LANE] = {N_("Where"), 100, FALSE, describe_lane},
+    [WPL_EVENT_KEY_KIND] = {N_("Kind"), 92, FALSE, describe_kind},
+    [WPL_EVENT_KEY_LANE] = {N_("Where"), 104, FALSE, describe_lane},
 };
 
 typedef struct {
@@ -122,7 +122,7 @@ static void load(WplEventsPane *self, guint page) {
                wpl_table_view_get_order(self->table), page};
   work.query.labels = work.labels;
   work.query.least_duration = filter->least_duration;
-  wpl_table_view_set_busy(self->table);
+  wpl_table_view_set_busy(self->table, &self->job);
   wpl_job_start(&self->job, &kind, self, g_memdup2(&work, sizeof work));
 }
 

@@ -179,7 +179,7 @@ static void show(gpointer owner, gpointer data) {
 static void load(WplKernelsPane *self) {
   static const WplJobKind kind = {add_up, show, work_free, .delay_ms = WPL_TABLE_DELAY_MS};
 
-  wpl_table_view_set_busy(self->table);
+  wpl_table_view_set_busy(self->table, &self->totalling);
   wpl_job_start(&self->totalling, &kind, self, work_new(self));
 }
 

@@ -21,7 +21,7 @@ struct _WplTableView {
   GtkColumnView *view;
   WplPlaceholder *placeholder;
   GtkLabel *caption;
-  GtkWidget *spinner;
+  GtkWidget *busy;
   GtkBox *controls;
 
   const WplTableColumn *columns;
@@ -33,6 +33,7 @@ struct _WplTableView {
   GtkSelectionModel *selection;
   GHashTable *bound; /* GtkListItem → Column */
   gboolean selecting;
+  WplJob *job;
   guint busy_source;
 };
 
@@ -180,6 +181,22 @@ WplOrder wpl_table_view_get_order(WplTableView *self) {
   return self->order;
 }
 
+static void end_busy(WplTableView *self) {
+  g_clear_handle_id(&self->busy_source, g_source_remove);
+  gtk_widget_hide(self->busy);
+  gtk_widget_remove_css_class(GTK_WIDGET(self->stack), "dim-label");
+}
+
+static void stop(WplTableView *self) {
+  wpl_job_cancel(self->job);
+  end_busy(self);
+  wpl_table_view_set_caption(self, "");
+  wpl_placeholder_set_text(self->placeholder, _("Stopped"),
+                           _("Zoom in or select a range, so that there is less to read."));
+  gtk_stack_set_visible_child_name(self->stack, "empty");
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-all", FALSE);
+}
+
 void wpl_table_view_set_rows(WplTableView *self, GArray *rows) {
   g_autoptr(GArray) old = self->rows;
   self->rows = g_array_ref(rows);
@@ -188,8 +205,7 @@ void wpl_table_view_set_rows(WplTableView *self, GArray *rows) {
   g_hash_table_foreach(self->bound, fill_cell, NULL);
   gtk_stack_set_visible_child_name(self->stack, rows->len > 0 ? "rows" : "empty");
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-all", rows->len > 0);
-  g_clear_handle_id(&self->busy_source, g_source_remove);
-  gtk_widget_hide(self->spinner);
+  end_busy(self);
 }
 
 GArray *wpl_table_view_get_rows(WplTableView *self) {
@@ -220,11 +236,13 @@ void wpl_table_view_set_placeholder(WplTableView *self, const char *title, const
 static gboolean show_spinner(gpointer data) {
   WplTableView *self = data;
   self->busy_source = 0;
-  gtk_widget_show(self->spinner);
+  gtk_widget_show(self->busy);
+  gtk_widget_add_css_class(GTK_WIDGET(self->stack), "dim-label");
   return G_SOURCE_REMOVE;
 }
 
-void wpl_table_view_set_busy(WplTableView *self) {
+void wpl_table_view_set_busy(WplTableView *self, WplJob *job) {
+  self->job = job;
   if (self->busy_source == 0)
     self->busy_source = g_timeout_add(BUSY_DELAY_MS, show_spinner, self);
 }
@@ -287,8 +305,9 @@ static void wpl_table_view_class_init(WplTableViewClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplTableView, view);
   gtk_widget_class_bind_template_child(widget_class, WplTableView, placeholder);
   gtk_widget_class_bind_template_child(widget_class, WplTableView, caption);
-  gtk_widget_class_bind_template_child(widget_class, WplTableView, spinner);
+  gtk_widget_class_bind_template_child(widget_class, WplTableView, busy);
   gtk_widget_class_bind_template_child(widget_class, WplTableView, controls);
+  gtk_widget_class_bind_template_callback(widget_class, stop);
 }
 
 static void wpl_table_view_init(WplTableView *self) {

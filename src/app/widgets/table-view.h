@@ -7,6 +7,7 @@
  *   row-toggled (guint row)  by its arrow, Enter or a double click */
 #pragma once
 
+#include "app/job.h"
 #include "app/widgets/cell-view.h"
 
 typedef struct {
@@ -38,8 +39,8 @@ guint wpl_table_view_get_selected(WplTableView *self); /* the first, or G_MAXUIN
 
 /* What to say while there are no rows. */
 void wpl_table_view_set_placeholder(WplTableView *self, const char *title, const char *description);
-/* Shows a spinner if it lasts. Setting rows ends it. */
-void wpl_table_view_set_busy(WplTableView *self);
+/* If it lasts, the rows are dimmed and the user may stop `job`. Setting rows ends it. */
+void wpl_table_view_set_busy(WplTableView *self, WplJob *job);
 void wpl_table_view_set_caption(WplTableView *self, const char *caption);
 void wpl_table_view_add_control(WplTableView *self, GtkWidget *control);
 

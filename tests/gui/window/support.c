@@ -1,6 +1,7 @@
 #include "gui/window/support.h"
 
 #include "app/settings.h"
+#include "app/timeline/timeline-private.h"
 
 #include <math.h>
 
@@ -103,6 +104,29 @@ char *wpl_gui_clipboard(void) {
   gboolean has_text = gdk_content_provider_get_value(gdk_clipboard_get_content(clipboard), &text, NULL);
   g_assert_true(has_text);
   return g_value_dup_string(&text);
+}
+
+WplEvent wpl_longest_event(WplModel *model, WplKind kind, const char *part) {
+  WplSession *session = wpl_model_get_session(model);
+  WplQuery query = wpl_focus_query(wpl_model_get_run_focus(model), WPL_KINDS(kind));
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, NULL);
+  WplEvent longest = {0};
+  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;)
+    if (wpl_event_duration(event) > wpl_event_duration(&longest) &&
+        strstr(wpl_session_label(session, event->label)->name, part) != NULL)
+      longest = *event;
+  g_assert_cmpuint(longest.lane, !=, 0);
+  return longest;
+}
+
+GtkWidget *wpl_gui_locate(GtkWindow *window, const WplEvent *event, double *x, double *y) {
+  WplTimeline *timeline = wpl_gui_find(window, WPL_TYPE_TIMELINE);
+  WplAxis axis = wpl_timeline_axis(timeline);
+  WplPlace place = wpl_layout_place_event(&timeline->scene.layout, event);
+  g_assert_nonnull(place.row);
+  *x = wpl_axis_x(&axis, event->start + wpl_event_duration(event) / 2);
+  *y = (place.top + place.bottom) / 2;
+  return GTK_WIDGET(timeline);
 }
 
 void wpl_gui_choose_file(const char *path) {

@@ -35,6 +35,11 @@ void wpl_gui_expect_no(gpointer root, const char *part);
 const char *wpl_selected_name(WplModel *model);
 char *wpl_gui_clipboard(void);
 
+/* The longest event of the shown run whose name holds `part`. */
+WplEvent wpl_longest_event(WplModel *model, WplKind kind, const char *part);
+/* Where the middle of an event is drawn in the window's timeline, which is returned. */
+GtkWidget *wpl_gui_locate(GtkWindow *window, const WplEvent *event, double *x, double *y);
+
 /* Answers the file chooser that is opening. */
 void wpl_gui_choose_file(const char *path);
 /* Waits for a window of another process, whose title matches, and gives it the keyboard. */

@@ -7,10 +7,9 @@
 
 static const char *story;
 
-static void select_first(WplModel *model, WplKind kind) {
-  WplQuery query = wpl_focus_query(wpl_model_get_run_focus(model), WPL_KINDS(kind));
-  g_autoptr(WplCursor) cursor = wpl_cursor_new(wpl_model_get_session(model), &query, NULL);
-  wpl_model_select(model, wpl_cursor_next(cursor));
+static void select_longest(WplModel *model, WplKind kind) {
+  WplEvent event = wpl_longest_event(model, kind, "");
+  wpl_model_select(model, &event);
 }
 
 static void test_summary(void) {
@@ -40,16 +39,16 @@ static void test_statistics(void) {
   GtkWidget *pane = wpl_gui_find(window, WPL_TYPE_STATISTICS_PANE);
   wpl_gui_expect(pane, "No Event Selected");
 
-  select_first(model, WPL_KIND_COPY);
+  select_longest(model, WPL_KIND_COPY);
   wpl_gui_expect(pane,
                  "Size\n6.00 MB\nThroughput\n20.0 GB/s\nDirection\nHost to device\nFrom memory\nPinned");
-  select_first(model, WPL_KIND_LOOP);
+  select_longest(model, WPL_KIND_LOOP);
   wpl_gui_expect(pane, "Start\n1.50 ms\nDuration\n2.40 ms");
   wpl_gui_expect(pane, "On the CPU, GPU idle\n2.40 ms\nGPU time launched\n0 ns\nIterations\n2073600");
   wpl_gui_expect(pane, "Code\nwork.cu:88\nSource\nwork.m:31");
   wpl_gui_expect_no(pane, "Kernel Profile Metrics");
 
-  select_first(model, WPL_KIND_KERNEL);
+  select_longest(model, WPL_KIND_KERNEL);
   wpl_gui_expect(pane, "Grid\n8100 × 1 × 1\nBlock\n250 × 1 × 1\nRegisters per thread\n32");
   wpl_gui_expect(pane, "Launch delay\n20.0 µs");
   wpl_gui_expect(pane, "Compute throughput\n66 %\nMemory throughput\n31 %");
