@@ -30,6 +30,8 @@ gboolean wpl_timeline_export_png(WplSession *session, WplRange range, const char
   scene.layout = wpl_layout_of(scene.rows, WIDTH, height, 0);
   scene.whole = wpl_session_extent(session);
   scene.view = wpl_view_clamp(wpl_view_of_range(range), scene.whole);
+  if (scene.view.origin >= wpl_overview_start(session))
+    scene.whole.start = wpl_overview_start(session);
   g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
   WplFocus focus = focus_of(runs, range);
   scene.zero = focus.run != 0 ? focus.range.start : 0;

@@ -7,10 +7,25 @@
 #define MOST_LANES 16
 #define LEAST_LEVEL 0.06F /* so that no work vanishes */
 
+int64_t wpl_overview_start(WplSession *session) {
+  int64_t first_work = INT64_MAX, end = wpl_session_extent(session).end;
+  for (WplId device = 1; device <= wpl_session_count(session, WPL_TABLE_DEVICES); device++) {
+    WplLanes lanes = wpl_session_lanes(session, WPL_ROW_DEVICE, device);
+    if (lanes.count > 0)
+      first_work = MIN(first_work, wpl_session_lane(session, lanes.first)->start);
+  }
+  int64_t first_run =
+      wpl_session_run_mark(session, MIN(1, wpl_session_count(session, WPL_TABLE_RUNS)))->start;
+  int64_t start = MAX(first_work, first_run);
+  return start < end && start > end / 2 ? start - (end - start) / 10 : 0;
+}
+
 /* Adds the share of each pixel that the lane's events cover. */
 static void add_coverage(WplScene *scene, const WplAxis *axis, WplId lane, float *sums, int width) {
   WplSpans spans = wpl_feed_spans(scene->overview, lane);
   for (const WplSpan *span = spans.first; span != spans.end; span++) {
+    if (span->end <= scene->whole.start)
+      continue;
     double left = CLAMP(wpl_axis_x(axis, span->start) - axis->left, 0, width - 0.001);
     double right = CLAMP(wpl_axis_x(axis, span->end) - axis->left, left + 0.001, width);
     double coverage = span->shared ? (span->coverage + 0.01) / 255 : 1;
@@ -66,8 +81,10 @@ void wpl_scene_draw_overview(WplScene *scene) {
   WplRgb accent = wpl_scene_color(scene, WPL_COLOR_ACCENT);
   wpl_draw_fill(scene->list, zone, wpl_scene_color(scene, WPL_COLOR_BAND), 1);
   wpl_draw_text(scene->list, (WplBox){12, zone.top, scene->layout.names_width, zone.bottom},
-                wpl_scene_color(scene, WPL_COLOR_DIM_TEXT), WPL_FONT_SMALL, _("Overview"));
+                wpl_scene_color(scene, WPL_COLOR_DIM_TEXT), WPL_FONT_SMALL,
+                scene->whole.start > 0 ? _("Overview, after start-up") : _("Overview"));
 
+  wpl_draw_clip(scene->list, (WplBox){scene->layout.names_width, zone.top, zone.right, zone.bottom});
   WplBox viewport = wpl_layout_viewport(&scene->layout, scene->whole, scene->view);
   wpl_draw_fill(scene->list,
                 (WplBox){viewport.left + 1, viewport.top + 1, viewport.right - 1, viewport.bottom - 1},

@@ -212,9 +212,9 @@ WplSceneState wpl_scene_build(WplScene *scene) {
 
   wpl_draw_fill(scene->list, (WplBox){0, 0, layout->width, layout->zones[WPL_ZONE_LEGEND].bottom},
                 wpl_scene_color(scene, WPL_COLOR_BACKGROUND), 1);
-  wpl_scene_draw_overview(scene);
   draw_ruler(scene, &axis);
   draw_legend(scene, &axis);
+  wpl_scene_draw_overview(scene);
   wpl_scene_draw_rows(scene, &axis);
 
   WplRgb accent = wpl_scene_color(scene, WPL_COLOR_ACCENT), text = wpl_scene_color(scene, WPL_COLOR_TEXT);

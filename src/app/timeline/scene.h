@@ -26,7 +26,8 @@ typedef struct {
   WplLayout layout;
   WplView view;
   WplRange whole; /* what the overview spans */
-  int64_t zero;   /* of the ruler */
+
+  int64_t zero; /* of the ruler */
   gboolean dark;
 
   WplFeed *matches; /* events that it does not supply are faint */
@@ -68,3 +69,7 @@ void wpl_scene_draw_event(WplScene *scene, const WplAxis *axis, const WplEvent *
 void wpl_scene_draw_counter(WplScene *scene, const WplAxis *axis, const WplTimelineRow *row, WplBox box);
 void wpl_scene_draw_rows(WplScene *scene, const WplAxis *axis);
 void wpl_scene_draw_overview(WplScene *scene);
+
+/* Where the overview should begin. Most recordings are mostly start-up, which would leave the runs a few
+ * pixels; then this is shortly before the first run's first GPU work, and otherwise 0. */
+int64_t wpl_overview_start(WplSession *session);

@@ -20,7 +20,8 @@ WplStamps *wpl_timeline_make_stamps(WplTimeline *self) {
 static WplSceneState build(WplTimeline *self) {
   WplScene *scene = &self->scene;
   scene->dark = adw_style_manager_get_dark(adw_style_manager_get_default());
-  scene->whole = wpl_timeline_limits(self);
+  scene->whole =
+      self->drag.moved ? wpl_view_range(self->drag.overview.view) : wpl_timeline_overview_range(self);
   scene->zero = wpl_model_get_run_range(self->model).start;
   scene->findings = wpl_model_get_findings(self->model);
   if (!wpl_model_get_selected_range(self->model, &scene->selected_range))

@@ -26,6 +26,14 @@ WplRange wpl_timeline_limits(WplTimeline *self) {
                     MAX(own.end, other.end - shift_to_peer(self))};
 }
 
+WplRange wpl_timeline_overview_range(WplTimeline *self) {
+  WplRange limits = wpl_timeline_limits(self);
+  int64_t start = wpl_overview_start(self->scene.session);
+  if (self->peer != NULL)
+    start = MIN(start, wpl_overview_start(self->peer->scene.session) - shift_to_peer(self));
+  return (WplRange){self->target.origin >= start ? start : limits.start, limits.end};
+}
+
 void wpl_timeline_remember_view(WplTimeline *self, WplView view) {
   if (self->past->len == MOST_HISTORY)
     g_array_remove_index(self->past, 0);

@@ -9,10 +9,6 @@
 #define WHEEL_ZOOM 1.4
 #define WHEEL_PIXELS 60
 
-static WplAxis overview_axis(WplTimeline *self) {
-  return wpl_layout_axis(&self->scene.layout, wpl_view_of_range(wpl_timeline_limits(self)));
-}
-
 static int64_t time_within_limits(WplTimeline *self, const WplAxis *axis, double x) {
   WplRange limits = wpl_timeline_limits(self);
   /* The nearest edge between two nanoseconds. */
@@ -39,15 +35,15 @@ static WplDrag drag_from(WplTimeline *self, double x, double y, gboolean shift, 
   WplAxis axis = wpl_timeline_axis(self);
   WplDrag drag = {
       .held = TRUE, .x = x, .y = y, .scroll = self->scene.layout.scroll, .view = self->scene.view};
+  drag.overview = wpl_layout_axis(&self->scene.layout, wpl_view_of_range(wpl_timeline_overview_range(self)));
   drag.anchor = time_within_limits(self, &axis, x);
   WplRange selected;
   *cursor = NULL;
   if (hit.on_name || hit.zone == WPL_ZONE_LEGEND)
     return drag;
   if (hit.zone == WPL_ZONE_OVERVIEW) {
-    WplAxis overview = overview_axis(self);
-    gboolean is_wide = drag.view.duration / wpl_axis_ns_per_pixel(&overview) >= 4 * GRIP;
-    gboolean on_edge = is_wide && grips(&overview, wpl_view_range(drag.view), x, &drag.anchor);
+    gboolean is_wide = drag.view.duration / wpl_axis_ns_per_pixel(&drag.overview) >= 4 * GRIP;
+    gboolean on_edge = is_wide && grips(&drag.overview, wpl_view_range(drag.view), x, &drag.anchor);
     drag.kind = on_edge ? WPL_DRAG_VIEWPORT_EDGE : WPL_DRAG_VIEWPORT;
     *cursor = on_edge ? "ew-resize" : "grab";
   } else if (shift) {
@@ -110,11 +106,11 @@ static void on_drag_begin(WplTimeline *self, double x, double y, GtkGesture *ges
   self->drag = drag_from(self, x, y, holds(GTK_EVENT_CONTROLLER(gesture), GDK_SHIFT_MASK), &cursor);
   self->drag.n_presses = n_presses;
 
-  WplBox viewport = wpl_layout_viewport(&self->scene.layout, wpl_timeline_limits(self), self->scene.view);
+  WplRange whole = wpl_view_range(self->drag.overview.view);
+  WplBox viewport = wpl_layout_viewport(&self->scene.layout, whole, self->scene.view);
   if (self->drag.kind == WPL_DRAG_VIEWPORT && (x < viewport.left || x > viewport.right)) {
-    WplAxis overview = overview_axis(self);
-    WplView there = {wpl_axis_time(&overview, x), 0, self->target.duration};
-    wpl_timeline_move(self, wpl_view_pan(there, -there.duration / 2), WPL_MOVE_JUMP);
+    WplView there = {wpl_axis_time(&self->drag.overview, x), 0, self->target.duration};
+    wpl_timeline_move(self, wpl_view_clamp(wpl_view_pan(there, -there.duration / 2), whole), WPL_MOVE_JUMP);
     self->drag.view = self->target;
   }
 }
@@ -127,7 +123,7 @@ static void on_drag_update(WplTimeline *self, double dx, double dy) {
     wpl_timeline_remember_view(self, self->target);
   drag->moved = TRUE;
 
-  WplAxis axis = wpl_timeline_axis(self), overview = overview_axis(self);
+  WplAxis axis = wpl_timeline_axis(self), overview = drag->overview;
   WplRange range = range_between(drag->anchor, time_within_limits(self, &axis, drag->x + dx));
   switch (drag->kind) {
   case WPL_DRAG_PAN:

@@ -30,6 +30,7 @@ typedef struct {
   int n_presses;
   double x, y, scroll;
   WplView view;
+  WplAxis overview;
   int64_t anchor; /* the end of a range that stays */
 } WplDrag;
 
@@ -72,6 +73,8 @@ void wpl_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot);
 
 /* timeline-motion.c */
 WplRange wpl_timeline_limits(WplTimeline *self);
+/* What the overview spans: the limits, less a long start-up while the view is not in that. */
+WplRange wpl_timeline_overview_range(WplTimeline *self);
 void wpl_timeline_move(WplTimeline *self, WplView view, WplMove move);
 void wpl_timeline_remember_view(WplTimeline *self, WplView view);
 void wpl_timeline_zoom(WplTimeline *self, double factor, WplMove move); /* about the pointer */

@@ -211,6 +211,15 @@ static void test_covered_work_shows_when_it_matches_or_is_selected(void) {
   }
 }
 
+static void test_overview_leaves_out_a_long_start_up(void) {
+  WplSketch sketch = wpl_sketch_new();
+  wpl_sketch_call(&sketch, "cudaMalloc", 0, 9000);
+  wpl_sketch_add(&sketch, (WplLabel){"work", .kind = WPL_KIND_KERNEL}, 9000, 10000, 0);
+  g_autoptr(WplSession) late = wpl_sketch_finish(&sketch), prompt = wpl_fog_like_session(1);
+  g_assert_cmpint(wpl_overview_start(late), ==, 8900);
+  g_assert_cmpint(wpl_overview_start(prompt), ==, 0);
+}
+
 static void test_export(void) {
   WplSketch nothing = wpl_sketch_new();
   g_autoptr(WplSession) empty = wpl_sketch_finish(&nothing), crowded = wpl_crowded_session(500, 200);
@@ -236,6 +245,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scene/crisp", test_edges_are_crisp_at_twice_the_scale);
   g_test_add_func("/scene/names", test_names_legend_and_warnings);
   g_test_add_func("/scene/covered", test_covered_work_shows_when_it_matches_or_is_selected);
+  g_test_add_func("/scene/overview", test_overview_leaves_out_a_long_start_up);
   g_test_add_func("/scene/export", test_export);
   return g_test_run();
 }
