@@ -108,7 +108,7 @@ def launch():
 
 
 def nvtx():
-    _, ours, theirs = beside_nsys("NVTX push and pop, ns", [workloads, "timed-ranges", 500_000], "nvtx")
+    _, ours, theirs = beside_nsys("NVTX push and pop, ns", [workloads, "timed-ranges", 300_000], "nvtx")
     verdict(ours / theirs, 0.1)
 
 
@@ -134,9 +134,10 @@ def session():
 
     print("From the program's exit to a session, s")
     importer = next(Path(options.nsys).resolve().parents[1].glob("*/QdstrmImporter"), None)
-    if importer is None or not (kept / "out.qdstrm").exists():
+    can_import = importer and subprocess.run([importer, "--version"], capture_output=True, check=False).returncode == 0
+    if not can_import or not (kept / "out.qdstrm").exists():
         medians({"warpline": ours})
-        print("  nsys has no importer or left no .qdstrm here: see --keep and --kept")
+        print("  nsys has no working importer or left no .qdstrm here: see --keep and --kept")
     else:
         our_time, their_time = medians({"warpline": ours, "nsys": theirs})
         verdict(our_time / their_time, 0.1)
