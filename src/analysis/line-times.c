@@ -135,14 +135,35 @@ static GHashTable *find_sampled_kernels(WplSession *session) {
   return kernels;
 }
 
+static gpointer definition_of(WplSession *session, const SampledKernel *kernel) {
+  const WplSite *site = wpl_session_site(session, wpl_session_label(session, kernel->label)->site);
+  return site->line != 0 ? GSIZE_TO_POINTER((gsize)site->source << 32 | site->line) : (gpointer)kernel;
+}
+
+/* Where kernels are defined → their time. A template's instances share its lines, so they count as one. */
+static GHashTable *sum_by_definition(WplSession *session, GHashTable *kernels) {
+  GHashTable *times = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  GHashTableIter iterator;
+  g_hash_table_iter_init(&iterator, kernels);
+  for (gpointer kernel; g_hash_table_iter_next(&iterator, NULL, &kernel);) {
+    gpointer definition = definition_of(session, kernel);
+    if (!g_hash_table_contains(times, definition))
+      g_hash_table_insert(times, definition, g_new0(int64_t, 1));
+    wpl_add_to(g_hash_table_lookup(times, definition), ((SampledKernel *)kernel)->time);
+  }
+  return times;
+}
+
 static void charge_samples(Ledger *ledger, GHashTable *kernels) {
+  g_autoptr(GHashTable) times = sum_by_definition(ledger->session, kernels);
   for (WplId id = 1; id <= wpl_session_count(ledger->session, WPL_TABLE_LINE_SAMPLES); id++) {
     const WplLineSample *sample = wpl_session_line_sample(ledger->session, id);
     const SampledKernel *kernel = g_hash_table_lookup(kernels, sample->kernel);
     if (kernel == NULL || sample->samples <= 0)
       continue;
-    double share = MIN(1, (double)sample->samples / (double)kernel->samples);
-    Charge charge = {kernel->label, LAYER_GPU, llround((double)kernel->time * share), share, sample->reason};
+    double time = (double)kernel->time * MIN(1, (double)sample->samples / (double)kernel->samples);
+    const int64_t *whole = g_hash_table_lookup(times, definition_of(ledger->session, kernel));
+    Charge charge = {kernel->label, LAYER_GPU, llround(time), time / (double)MAX(*whole, 1), sample->reason};
     charge_site(ledger, sample->site, &charge);
   }
 }

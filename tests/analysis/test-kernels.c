@@ -188,6 +188,23 @@ static void test_line_samples(void) {
   g_assert_cmpstr(written.stall, ==, "long_scoreboard");
 }
 
+static void test_template_samples(void) {
+  WplSketch sketch = wpl_sketch_new();
+  WplId head = add_site(&sketch, (WplSite){.line = 1}, 1), body = add_site(&sketch, (WplSite){.line = 2}, 7);
+  wpl_sketch_add(&sketch, (WplLabel){"sum<double>", .kind = WPL_KIND_KERNEL, .site = head}, 0, 900, 0);
+  wpl_sketch_add(&sketch, (WplLabel){"sum<float>", .kind = WPL_KIND_KERNEL, .site = head}, 900, 1000, 0);
+  const WplLineSample samples[] = {{"sum<double>", "wait", 10, body},
+                                   {"sum<float>", "wait", 5, body},
+                                   {"sum<float>", "selected", 5, head}};
+  for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+    wpl_writer_add(sketch.writer, WPL_TABLE_LINE_SAMPLES, &samples[i]);
+
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  g_autoptr(GArray) lines = line_times_of(session);
+  g_assert_cmpfloat_with_epsilon(find_line(lines, GENERATED, 1).sample_share, 0.05, 1e-9);
+  g_assert_cmpfloat_with_epsilon(find_line(lines, GENERATED, 2).sample_share, 0.95, 1e-9);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/kernels/occupancy", test_occupancy);
@@ -197,5 +214,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/totals/folded-calls", test_folded_calls);
   g_test_add_func("/lines/times", test_line_times);
   g_test_add_func("/lines/samples", test_line_samples);
+  g_test_add_func("/lines/template-samples", test_template_samples);
   return g_test_run();
 }

@@ -2,7 +2,7 @@ code_test_deps = [code_dep, support_dep]
 foreach name : ['names', 'origins', 'links', 'source-command', 'stacks']
   test(
     'code-' + name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: code_test_deps),
+    executable('test-' + name, 'test-' + name + '.c', c_args: '-g', dependencies: code_test_deps),
     suite: 'code',
     kwargs: test_defaults,
   )

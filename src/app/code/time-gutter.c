@@ -8,6 +8,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+/* Nearly every line of a kernel gets a few samples. */
+#define LEAST_SAMPLE_SHARE 0.005
 #define PADDING 6
 #define LEAST_TEXT_WIDTH 42
 #define SCROLLBAR_MARGIN 10
@@ -108,9 +110,11 @@ char *wpl_time_gutter_explain(const WplTimeGutter *self, uint32_t line) {
 WplTimeGutter *wpl_time_gutter_new(const GArray *times, WplId source, int64_t duration) {
   WplTimeGutter *self = g_new(WplTimeGutter, 1);
   *self = (WplTimeGutter){g_array_new(FALSE, FALSE, sizeof(WplLineTime)), duration};
-  for (guint i = 0; times != NULL && source != 0 && i < times->len; i++)
-    if (g_array_index(times, WplLineTime, i).source == source)
-      g_array_append_val(self->times, g_array_index(times, WplLineTime, i));
+  for (guint i = 0; times != NULL && source != 0 && i < times->len; i++) {
+    const WplLineTime *time = &g_array_index(times, WplLineTime, i);
+    if (time->source == source && (time->stall == NULL || time->sample_share >= LEAST_SAMPLE_SHARE))
+      g_array_append_val(self->times, *time);
+  }
   return self;
 }
 

@@ -1,6 +1,6 @@
 // The tests know this file's line numbers.
 #include "twice.cuh"
-
+// clang-format off
 __device__ __noinline__ float helper(float x) {
   return sinf(x) * 2;
 }
