@@ -46,6 +46,10 @@ def by_kernel(output, name_column):
     return {name: row for row in csv.DictReader(lines[header:]) for name in KERNELS if name in row[name_column]}
 
 
+def difference(ours, theirs):
+    return f"{statistics.median(ours) - statistics.median(theirs):+7.2f} ({max(theirs) - min(theirs):5.2f})"
+
+
 def main():
     warpline, program = sys.argv[1:3]
     if not shutil.which("ncu") or subprocess.run([program], capture_output=True).returncode != 0:
@@ -55,7 +59,7 @@ def main():
     ncu = ["ncu", "--clock-control", "none", "--cache-control", "none", "--launch-skip", str(len(KERNELS))]
     ncu += ["--metrics", ",".join([*COMPARED.values(), *ALSO_COLLECTED]), "--csv", "--page", "raw", *program]
     times = {"trace": [], "both": [], "ncu": []}
-    differences = {key: [] for key in COMPARED}
+    values = {(tool, key, name): [] for tool in ("ours", "ncu") for key in COMPARED for name in KERNELS}
     with tempfile.TemporaryDirectory() as folder:
         session = folder + "/counters.warpline"
         record = [warpline, "record", "--force", "-o", session]
@@ -67,11 +71,13 @@ def main():
             theirs = by_kernel(output, "Kernel Name")
             ours = by_kernel(timed(warpline, "sql", "--format", "csv", session, "SELECT * FROM metrics")[1], "kernel")
             for key, metric in COMPARED.items():
-                differences[key].append([float(ours[name][key]) - float(theirs[name][metric]) for name in KERNELS])
+                for name in KERNELS:
+                    values["ours", key, name].append(float(ours[name][key]))
+                    values["ncu", key, name].append(min(100, float(theirs[name][metric])))
 
-    print("Points above ncu, median over the rounds:", *KERNELS)
-    for key, rounds in differences.items():
-        print(f"  {key:14}", *(f"{statistics.median(kernel):+7.2f}" for kernel in zip(*rounds)))
+    print("Points above ncu, between medians (and ncu's own spread):", *KERNELS)
+    for key in COMPARED:
+        print(f"  {key:14}", *(difference(values["ours", key, name], values["ncu", key, name]) for name in KERNELS))
     trace, both, ncu_time = (statistics.median(seconds) for seconds in times.values())
     print(f"Trace {trace:.2f} s, metrics pass {both - trace:.2f} s, ncu {ncu_time:.2f} s")
     print(f"Metrics pass over ncu: {(both - trace) / ncu_time:.2f} (target 0.75)")
