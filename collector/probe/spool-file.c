@@ -145,6 +145,8 @@ bool wpl_spool_grow(WplChunkCursor *cursor, size_t size, bool for_definitions) {
   *chunk = (WplSpoolChunk){.size = chunk_size, .holds_definitions = for_definitions};
   atomic_thread_fence(memory_order_release);
   chunk->magic = WPL_SPOOL_CHUNK_MAGIC;
+  if (cursor->chunk != NULL)
+    cursor->chunk->is_left = true;
   wpl_spool_drop_chunk(cursor);
   *cursor = (WplChunkCursor){(char *)(chunk + 1), (char *)chunk + chunk_size, chunk, wpl_probe_control};
   return true;

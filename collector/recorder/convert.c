@@ -69,14 +69,15 @@ static int64_t end_of(const Conversion *conversion, const WplSpoolFile *file, in
 static gboolean read_image(Conversion *conversion, WplSpoolFile *file) {
   const WplSpoolProcess *process = &file->process;
   int launch = launch_of(conversion->job, process);
-  int64_t closed_at = conversion->spool->control->closed_at;
+  /* A spool that is recovered after a reboot, or elsewhere, is closed by another clock. */
+  int64_t closed_at = file->is_alive || conversion->job->is_over ? conversion->spool->control->closed_at : 0;
   WplImageState *image = &conversion->image;
   *image = (WplImageState){
       .base = {&conversion->base, conversion->base.writer, .executable = process->executable},
       .header = process,
       .host = process->rank[0] != '\0' ? conversion->job->host : NULL,
       .definitions = conversion->definitions,
-      .closed_at = closed_at > 0 ? closed_at : WPL_LATEST_TIME,
+      .closed_at = closed_at > 0 ? MIN(closed_at, WPL_LATEST_TIME) : WPL_LATEST_TIME,
       .ended_at = end_of(conversion, file, launch),
   };
   GPtrArray *executables = conversion->base.executables;
@@ -102,6 +103,7 @@ static gboolean read_image(Conversion *conversion, WplSpoolFile *file) {
 
 static gboolean read_images(Conversion *conversion) {
   g_autoptr(GPtrArray) paths = wpl_spool_list(conversion->spool, WPL_SPOOL_EVENTS_SUFFIX);
+  conversion->ending.is_gone = paths->len == 0 && conversion->spool->control->bytes > 0;
   for (guint i = 0; i < paths->len; i++) {
     g_autoptr(WplSpoolFile) file = wpl_spool_file_open(paths->pdata[i]);
     if (file != NULL) {

@@ -7,6 +7,7 @@
 
 /* In place of a stream's number, for what the driver moves by itself. */
 #define MIGRATION_STREAM UINT32_MAX
+#define MAX_SKEW_NS INT64_C(10000000000)
 #define MAX_BYTES (INT64_C(1) << 44)
 
 typedef struct {
@@ -98,8 +99,16 @@ static WplId label_of(Cuda *cuda, WplImage *image, const WplSpoolRecord *record)
   return id;
 }
 
+/* One time from a GPU clock gone wrong would stretch the whole session. It is dropped as a zero is. */
+static int64_t plausible(WplImage *image, int64_t time) {
+  const WplImageState *state = wpl_image_state(image);
+  gboolean is_near = time > 0 && time < WPL_LATEST_TIME && time + MAX_SKEW_NS > state->header->started_at &&
+                     time - MAX_SKEW_NS < state->closed_at;
+  return is_near ? time : 0;
+}
+
 static void add_work(Cuda *cuda, WplImage *image, const WplSpoolWork *work, WplId label, int64_t bytes) {
-  wpl_image_add(image, &(WplRecord){work->start, work->end, bytes, work->correlation, label,
+  wpl_image_add(image, &(WplRecord){plausible(image, work->start), plausible(image, work->end), bytes, work->correlation, label,
                                     stream_of(cuda, image, work)});
 }
 

@@ -10,7 +10,7 @@ typedef struct {
   int64_t n_unflushed; /* images that ended while CUPTI held records */
   int64_t n_unfinished;
   gboolean used_cuda;
-  gboolean is_damaged;
+  gboolean is_damaged, is_gone;
 } WplEnding;
 
 void wpl_ending_add_image(WplEnding *ending, const WplSpoolFile *file, int64_t n_unfinished);

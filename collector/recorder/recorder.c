@@ -245,8 +245,12 @@ gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const Wpl
     wpl_spool_remove(spool);
     return FALSE;
   }
+  /* A Stop that comes too late must not cost the session. */
+  struct sigaction former;
+  sigaction(SIGTERM, options->stoppable ? &(struct sigaction){.sa_handler = SIG_IGN} : NULL, &former);
   if (!recording.is_written)
     finish(&recording);
+  sigaction(SIGTERM, &former, NULL);
   if (recording.error != NULL)
     g_propagate_error(error, recording.error);
   return recording.error == NULL;

@@ -115,8 +115,10 @@ GPtrArray *wpl_spool_list(const WplSpool *spool, const char *suffix) {
 void wpl_spool_remove(WplSpool *spool) {
   for (int attempt = 0; attempt < 10 && g_rmdir(spool->path) != 0 && errno == ENOTEMPTY; attempt++) {
     g_autoptr(GPtrArray) paths = wpl_spool_list(spool, "");
-    for (guint i = 0; i < paths->len; i++)
+    for (guint i = 0; i < paths->len; i++) {
+      wpl_spool_file_release_space(paths->pdata[i]);
       g_unlink(paths->pdata[i]);
+    }
   }
 }
 

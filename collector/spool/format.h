@@ -127,7 +127,8 @@ typedef struct {
 typedef struct {
   uint32_t magic;
   uint32_t size; /* with this header */
-  uint32_t holds_definitions;
+  uint16_t holds_definitions;
+  uint16_t is_left; /* its writer has moved on and no longer maps it */
   uint32_t n_events; /* for progress only */
 } WplSpoolChunk;
 

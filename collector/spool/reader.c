@@ -71,6 +71,17 @@ int64_t wpl_spool_file_count_events(WplSpoolFile *file) {
   return events;
 }
 
+void wpl_spool_file_release_space(const char *path) {
+  g_autoptr(WplSpoolFile) file = wpl_spool_file_open(path);
+  int fd = file != NULL && file->is_alive ? open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
+  if (fd < 0)
+    return;
+  for (Place place = BEFORE_FIRST_CHUNK; next_chunk(file, &place);)
+    if (place.header.is_left)
+      fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, place.offset, place.header.size);
+  close(fd);
+}
+
 void wpl_spool_file_read_definitions(WplSpoolFile *file, GHashTable *definitions) {
   g_autofree char *body = g_malloc(WPL_SPOOL_MAX_CHUNK);
   for (Place place = BEFORE_FIRST_CHUNK; next_chunk(file, &place);) {

@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplSpoolFile, wpl_spool_file_free)
 
 int64_t wpl_spool_file_count_events(WplSpoolFile *file);
 
+/* A deleted file keeps its space while its process maps any of it. This gives back all but those parts. */
+void wpl_spool_file_release_space(const char *path);
+
 /* Adds to a table from id to WplSpoolDefinition, which its bytes and a NUL follow. Free them with g_free. */
 void wpl_spool_file_read_definitions(WplSpoolFile *file, GHashTable *definitions);
 

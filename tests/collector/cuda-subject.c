@@ -38,7 +38,7 @@ static void lose_times(CUpti_Activity *record) {
   if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && strstr(kernel->name, "increment") != NULL)
     kernel->start = kernel->end = 0;
   if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && strstr(kernel->name, "empty") != NULL)
-    kernel->start = 0;
+    kernel->end += UINT64_C(1) << 50;
   if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET)
     ((CUpti_ActivityMemset4 *)record)->end = ((CUpti_ActivityMemset4 *)record)->start - 1;
 }

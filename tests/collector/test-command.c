@@ -66,7 +66,7 @@ static void test_program_is_unchanged(void) {
   g_autofree char *warpline = wpl_path_of_program("warpline");
   const char *program = "cat; echo \"$1|$LD_LIBRARY_PATH|$LD_PRELOAD\"; ls /proc/$$/fd; "
                         "exec grep -E '^Sig(Ign|Blk)' /proc/self/status";
-  const char *script = "trap '' HUP; echo input | \"$@\" sh -c \"$0\" sh '--force  a' 7</dev/null";
+  const char *script = "trap '' HUP INT; echo input | \"$@\" sh -c \"$0\" sh '--force  a' 7</dev/null";
   g_auto(WplOutcome) plain = wpl_run("sh", "-c", script, program, "env");
   g_auto(WplOutcome) recorded =
       wpl_run("sh", "-c", script, program, warpline, "record", "-o", wpl_scratch_path("out"));
@@ -193,6 +193,31 @@ static void test_unwritable_session(void) {
   g_assert_cmpint(wpl_session_info(session)->exit_status, ==, 3);
 }
 
+static void test_deleted_spool(void) {
+  g_auto(WplRecorded) run = RECORD("sh", "-c", "\"$0\" many 5; rm -r \"$WARPLINE_SPOOL\"; \"$0\" many 5", SUBJECT);
+  g_assert_cmpint(run.outcome.status, ==, 3);
+  wpl_assert_contains(wpl_warnings_of(run.session), "spool was deleted");
+}
+
+/* Copied elsewhere, and with nothing in the environment, it uses its own libraries and passes none on. */
+static void test_bundle(void) {
+  g_autofree char *patchelf = g_find_program_in_path("patchelf");
+  if (patchelf == NULL) {
+    g_test_skip("patchelf is missing.");
+    return;
+  }
+  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("made"));
+  g_autofree char *warpline = wpl_path_of_program("warpline");
+  g_autofree char *probe = wpl_path_of_private("libwarpline-probe.so");
+  const char *script = "\"$0\" made \"$1\" \"$2\" >&2 && mv made 'moved here' && "
+                       "env -i 'moved here/warpline' record -o out /bin/sh -c "
+                       "'grep -o -m 1 \"moved here/lib/libglib\" /proc/$PPID/maps; env | grep ^LD_; \"$0\" many 5' \"$3\"";
+  g_auto(WplOutcome) outcome = RUN_IN(folder, "sh", "-c", script, g_test_get_filename(G_TEST_DIST, "../build-aux/make-bundle", NULL),
+                                      warpline, probe, SUBJECT);
+  g_assert_cmpstr(outcome.out, ==, "moved here/lib/libglib\n");
+  wpl_assert_contains(outcome.err, "Recorded 5 events");
+}
+
 static void test_status_lines(void) {
   WplRecordStatus sent = {WPL_STAGE_FAILED, 1, 2, 3, 4, 5, -1, (char *)"two\nlines text=%20 \xff"};
   g_autofree char *line = wpl_record_status_format(&sent);
@@ -217,6 +242,8 @@ int main(int argc, char **argv) {
       {"/command/status-and-stop", test_status_and_stop},
       {"/command/signals-are-passed-on", test_signals_are_passed_on},
       {"/command/killed-recorder", test_killed_recorder},
+      {"/command/deleted-spool", test_deleted_spool},
+      {"/command/bundle", test_bundle},
       {"/command/unwritable-session", test_unwritable_session},
       {NULL},
   };

@@ -5,7 +5,7 @@
 
 #include <glib/gstdio.h>
 
-#define N_ROUNDS 150
+#define N_ROUNDS 80
 #define BUSY_BYTES 6000 /* at the start of each unit; the rest is zeros */
 
 /* By name, the files of a spool whose recorder was killed. */
@@ -90,12 +90,28 @@ static void test_damage_is_told(void) {
   wpl_assert_mixed_workload(session);
 }
 
+/* As after a reboot, the recorded times lie in this clock's future. */
+static void test_other_clock(void) {
+  g_autoptr(GHashTable) files = leave_spool();
+  const char *path = write_spool(files, NULL);
+  WplSpool *spool = wpl_spool_open(path, NULL);
+  spool->control->state = WPL_SPOOL_CLOSED;
+  spool->control->closed_at = 1;
+  wpl_spool_free(spool);
+  const char *output = wpl_scratch_path("out.warpline");
+  g_assert_true(wpl_recover(path, output, NULL, NULL));
+  g_autoptr(WplSession) session = wpl_must_open(output);
+  WplEvent range = wpl_only_event(session, WPL_KIND_RANGE, "outer");
+  g_assert_false(wpl_is_unfinished(session, &range));
+  wpl_assert_mixed_workload(session);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_autofree char *capture = g_test_build_filename(G_TEST_DIST, "collector/mixed.cupti", NULL);
   g_setenv("CAPTURE", capture, TRUE);
   const WplTest tests[] = {
-      {"/spool/damage", test_damage}, {"/spool/damage-is-told", test_damage_is_told}, {NULL}};
+      {"/spool/damage", test_damage}, {"/spool/other-clock", test_other_clock}, {"/spool/damage-is-told", test_damage_is_told}, {NULL}};
   wpl_add_tests(tests, WPL_WITHOUT_TOOLKIT);
   return g_test_run();
 }

@@ -134,6 +134,20 @@ static void test_delay_and_duration(void) {
                                  N_KERNELS(run.session), N_KERNELS(run.session) / 10.0);
 }
 
+static void test_reset(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "reset");
+  wpl_assert_whole(run.session);
+  g_assert_cmpuint(N_KERNELS(run.session), ==, 20);
+}
+
+static void test_failing_kernel(void) {
+  g_auto(WplRecorded) run = RECORD(WORKLOADS, "failing-kernel");
+  g_assert_cmpstr(run.outcome.out, ==, "1\n");
+  g_assert_cmpint(run.outcome.status, ==, 0);
+  g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"), ==, 11);
+  g_assert_cmpint(N_KERNELS(run.session) + wpl_session_info(run.session)->dropped, ==, 11);
+}
+
 static void test_many_launches(void) {
   g_auto(WplRecorded) run = RECORD(WORKLOADS, "launches", "200000");
   wpl_assert_whole(run.session);
@@ -141,7 +155,7 @@ static void test_many_launches(void) {
   g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_LAUNCH, "cudaLaunchKernel"), ==, 200000);
 }
 
-/* The counts are those that Nsight Systems gives. */
+/* The counts are those in its source, and those that Nsight Systems gives. */
 static void test_fog(void) {
   const char *fog = wpl_beside_test("fog_serial");
   if (!g_file_test(fog, G_FILE_TEST_EXISTS))
@@ -212,6 +226,8 @@ int main(int argc, char **argv) {
   wpl_gpu_test_add("/cuda/forks", test_forks);
   wpl_gpu_test_add("/cuda/start-paused", test_start_paused);
   wpl_gpu_test_add("/cuda/delay-and-duration", test_delay_and_duration);
+  wpl_gpu_test_add("/cuda/reset", test_reset);
+  wpl_gpu_test_add("/cuda/failing-kernel", test_failing_kernel);
   wpl_gpu_test_add("/cuda/many-launches", test_many_launches);
   wpl_gpu_test_add("/cuda/fog", test_fog);
   wpl_gpu_test_add_python("/torch/counts", "torch", test_torch_counts);

@@ -196,6 +196,23 @@ static void profiler_api() {
   }
 }
 
+static void reset() {
+  for (int i = 0; i < 2; i++) {
+    launch_empty(10);
+    CHECK(cudaDeviceReset());
+  }
+}
+
+__global__ void fault() {
+  __trap();
+}
+
+static void failing_kernel() {
+  launch_empty(10);
+  fault<<<1, 1>>>();
+  printf("%d\n", cudaDeviceSynchronize() != cudaSuccess);
+}
+
 static void launches() {
   launch_empty(std::stoi(argument));
 }
@@ -236,6 +253,8 @@ int main(int argc, char **argv) {
       {"destructors", destructors},
       {"forks", forks},
       {"profiler-api", profiler_api},
+      {"reset", reset},
+      {"failing-kernel", failing_kernel},
       {"launches", launches},
       {"timed-launches", timed<true, false>},
       {"timed-ranges", timed<false, true>},
