@@ -108,8 +108,8 @@ static int64_t plausible(WplImage *image, int64_t time) {
 }
 
 static void add_work(Cuda *cuda, WplImage *image, const WplSpoolWork *work, WplId label, int64_t bytes) {
-  wpl_image_add(image, &(WplRecord){plausible(image, work->start), plausible(image, work->end), bytes, work->correlation, label,
-                                    stream_of(cuda, image, work)});
+  wpl_image_add(image, &(WplRecord){plausible(image, work->start), plausible(image, work->end), bytes,
+                                    work->correlation, label, stream_of(cuda, image, work)});
 }
 
 static void add_kernel(Cuda *cuda, WplImage *image, const WplSpoolKernel *kernel) {

@@ -44,7 +44,8 @@ static void explain_losses(const WplEnding *ending, WplWriter *writer, const Wpl
                        ending->n_unflushed),
               wpl_format_count(ending->n_unflushed).text);
   if (ending->is_gone)
-    CUT_SHORT(writer, "%s", _("The spool was deleted while the program ran. Record to a folder that it leaves alone."));
+    CUT_SHORT(writer, "%s",
+              _("The spool was deleted while the program ran. Record to a folder that it leaves alone."));
   if (ending->is_damaged)
     CUT_SHORT(writer, "%s", _("Part of the spool was damaged and has been left out."));
 

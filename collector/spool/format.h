@@ -128,7 +128,7 @@ typedef struct {
   uint32_t magic;
   uint32_t size; /* with this header */
   uint16_t holds_definitions;
-  uint16_t is_left; /* its writer has moved on and no longer maps it */
+  uint16_t is_left;  /* its writer has moved on and no longer maps it */
   uint32_t n_events; /* for progress only */
 } WplSpoolChunk;
 

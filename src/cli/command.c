@@ -67,6 +67,10 @@ const WplProgress *wpl_command_progress(void) {
   if (progress.cancellable == NULL) {
     progress.cancellable = g_cancellable_new();
     progress.report = isatty(STDERR_FILENO) ? show_progress : NULL;
+    /* A background job ignores Ctrl+C, and so must the programs that it starts. */
+    struct sigaction inherited;
+    if (sigaction(SIGINT, NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
+      return &progress;
     GMainContext *context = g_main_context_new();
     g_autoptr(GSource) interrupt = g_unix_signal_source_new(SIGINT);
     g_source_set_callback(interrupt, cancel, progress.cancellable, NULL);

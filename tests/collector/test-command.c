@@ -194,7 +194,8 @@ static void test_unwritable_session(void) {
 }
 
 static void test_deleted_spool(void) {
-  g_auto(WplRecorded) run = RECORD("sh", "-c", "\"$0\" many 5; rm -r \"$WARPLINE_SPOOL\"; \"$0\" many 5", SUBJECT);
+  g_auto(WplRecorded) run =
+      RECORD("sh", "-c", "\"$0\" many 5; rm -r \"$WARPLINE_SPOOL\"; \"$0\" many 5", SUBJECT);
   g_assert_cmpint(run.outcome.status, ==, 3);
   wpl_assert_contains(wpl_warnings_of(run.session), "spool was deleted");
 }
@@ -209,11 +210,13 @@ static void test_bundle(void) {
   g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("made"));
   g_autofree char *warpline = wpl_path_of_program("warpline");
   g_autofree char *probe = wpl_path_of_private("libwarpline-probe.so");
-  const char *script = "\"$0\" made \"$1\" \"$2\" >&2 && mv made 'moved here' && "
-                       "env -i 'moved here/warpline' record -o out /bin/sh -c "
-                       "'grep -o -m 1 \"moved here/lib/libglib\" /proc/$PPID/maps; env | grep ^LD_; \"$0\" many 5' \"$3\"";
-  g_auto(WplOutcome) outcome = RUN_IN(folder, "sh", "-c", script, g_test_get_filename(G_TEST_DIST, "../build-aux/make-bundle", NULL),
-                                      warpline, probe, SUBJECT);
+  const char *script =
+      "\"$0\" made \"$1\" \"$2\" >&2 && mv made 'moved here' && "
+      "env -i 'moved here/warpline' record -o out /bin/sh -c "
+      "'grep -o -m 1 \"moved here/lib/libglib\" /proc/$PPID/maps; env | grep ^LD_; \"$0\" many 5' \"$3\"";
+  g_auto(WplOutcome) outcome =
+      RUN_IN(folder, "sh", "-c", script, g_test_get_filename(G_TEST_DIST, "../build-aux/make-bundle", NULL),
+             warpline, probe, SUBJECT);
   g_assert_cmpstr(outcome.out, ==, "moved here/lib/libglib\n");
   wpl_assert_contains(outcome.err, "Recorded 5 events");
 }

@@ -110,8 +110,10 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_autofree char *capture = g_test_build_filename(G_TEST_DIST, "collector/mixed.cupti", NULL);
   g_setenv("CAPTURE", capture, TRUE);
-  const WplTest tests[] = {
-      {"/spool/damage", test_damage}, {"/spool/other-clock", test_other_clock}, {"/spool/damage-is-told", test_damage_is_told}, {NULL}};
+  const WplTest tests[] = {{"/spool/damage", test_damage},
+                           {"/spool/other-clock", test_other_clock},
+                           {"/spool/damage-is-told", test_damage_is_told},
+                           {NULL}};
   wpl_add_tests(tests, WPL_WITHOUT_TOOLKIT);
   return g_test_run();
 }
