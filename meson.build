@@ -109,6 +109,8 @@ if is_variable('collector_api_dep')
 endif
 warpline = executable('warpline', dependencies: cli_main_dep, install: true)
 programs += warpline
+# With this, --remote packs Warpline for a machine that has none.
+programs += fs.copyfile('build-aux/make-bundle', install: true, install_dir: private_dir)
 if is_variable('instrument_main_dep')
   # It is loaded into compilers, which have no sanitizer runtime.
   overlay = shared_library(

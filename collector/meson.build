@@ -1,5 +1,8 @@
+toolkit_define = '-DWPL_TOOLKIT="@0@"'.format(cuda_root)
 subdir('probe')
 subdir('recorder')
+subdir('remote')
+subdir('doctor')
 
 bin_from_lib = ''
 foreach level : get_option('libdir').split('/')

@@ -8,6 +8,7 @@ if have_cuda
     'cupti-control.c',
     'cupti-library.c',
     'cupti-records.c',
+    'cupti-search.c',
     'cupti-session.c',
     'imports.c',
     'module-image.c',
@@ -31,7 +32,7 @@ endforeach
 probe_dep = declare_dependency(
   sources: probe_sources,
   include_directories: [project_includes, include_directories('../include', 'counters/compat')],
-  compile_args: ['-fvisibility=hidden', '-flto', '-fno-plt', '-ftls-model=initial-exec', '-DWPL_TOOLKIT="@0@"'.format(cuda_root)],
+  compile_args: ['-fvisibility=hidden', '-flto', '-fno-plt', '-ftls-model=initial-exec', toolkit_define],
   link_args: ['-flto', '-Wl,-z,nodelete'],
   dependencies: [cuda_headers_dep, dependency('threads'), dependency('dl')],
 )

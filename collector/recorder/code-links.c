@@ -31,5 +31,6 @@ gboolean wpl_link_code(WplConversion *conversion, const WplProgress *progress, G
       .store_text = !conversion->options->no_sources,
   };
   wpl_link_sources(conversion->writer, &options);
-  return wpl_add_loop_notes(conversion->writer, conversion->directory, progress, error);
+  return conversion->options->no_loop_notes ||
+         wpl_add_loop_notes(conversion->writer, conversion->directory, progress, error);
 }

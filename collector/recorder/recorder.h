@@ -24,6 +24,7 @@ typedef struct {
   gboolean gpu_metrics;
   gboolean quiet; /* the program reads from and writes to /dev/null */
   gboolean no_sources;
+  gboolean no_loop_notes; /* left to the machine that the session is for */
   const char *const *source_dirs;
   gboolean stoppable; /* SIGTERM acts as status.h says, and is not just passed on to the program */
   void (*on_status)(const WplRecordStatus *status, gpointer user_data); /* on the calling thread */

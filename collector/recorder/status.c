@@ -12,6 +12,9 @@ static const struct {
     [WPL_STAGE_WRITING] = {"writing", N_("Writing the session")},
     [WPL_STAGE_MEASURING] = {"measuring", N_("Measuring kernels")},
     [WPL_STAGE_WAITING] = {"waiting", N_("Waiting for the program to end")},
+    [WPL_STAGE_CONNECTING] = {"connecting", N_("Connecting")},
+    [WPL_STAGE_DEPLOYING] = {"deploying", N_("Copying files")},
+    [WPL_STAGE_FETCHING] = {"fetching", N_("Fetching the session")},
     [WPL_STAGE_DONE] = {"done", N_("Done")},
     [WPL_STAGE_FAILED] = {"failed", N_("Failed")},
 };

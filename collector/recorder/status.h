@@ -13,10 +13,13 @@ typedef enum {
   WPL_STAGE_PAUSED,
   WPL_STAGE_STOPPING,
   WPL_STAGE_WRITING,
-  WPL_STAGE_MEASURING, /* the program runs again, for metrics */
-  WPL_STAGE_WAITING,   /* --duration is over and the session written, but the program still runs */
-  WPL_STAGE_DONE,      /* the last line; `text` is the session's absolute path */
-  WPL_STAGE_FAILED,    /* the last line; `text` is the message */
+  WPL_STAGE_MEASURING,  /* the program runs again, for metrics */
+  WPL_STAGE_WAITING,    /* --duration is over and the session written, but the program still runs */
+  WPL_STAGE_CONNECTING, /* this and the next two: only with --remote */
+  WPL_STAGE_DEPLOYING,
+  WPL_STAGE_FETCHING,
+  WPL_STAGE_DONE,   /* the last line; `text` is the session's absolute path */
+  WPL_STAGE_FAILED, /* the last line; `text` is the message */
   WPL_N_STAGES,
 } WplRecordStage;
 

@@ -14,7 +14,7 @@ foreach shared : ['output.c', 'presentation.c', 'selection.c', 'launch-options.c
 endforeach
 cli_sources += configure_file(output: 'commands.h', configuration: {'WPL_COMMANDS(X)': command_list})
 
-cli_deps = [session_dep]
+cli_deps = [session_dep, doctor_dep, remote_dep]
 foreach layer : ['code_dep', 'analysis_dep', 'diagnostics_dep', 'formats_dep', 'report_dep', 'recorder_dep']
   cli_deps += get_variable(layer, [])
 endforeach

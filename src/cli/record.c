@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "recorder/job.h"
+#include "remote/remote.h"
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -17,9 +18,10 @@ extern const WplCommand wpl_command_record;
 
 typedef struct {
   WplRecordOptions options;
-  char *output, *directory, *entry, *delay, *duration, *kernel_filter;
-  char **environment, **source_dirs;
+  char *output, *directory, *entry, *delay, *duration, *kernel_filter, *host;
+  char **environment, **source_dirs, **deploy;
   gboolean force, open;
+  gboolean is_for_remote; /* started by --remote on another machine, which does the talking */
   int status_fd, attach_fd;
   WplRecordStatus last_status;
 } Request;
@@ -31,6 +33,8 @@ static void request_clear(Request *request) {
   g_free(request->delay);
   g_free(request->duration);
   g_free(request->kernel_filter);
+  g_free(request->host);
+  g_strfreev(request->deploy);
   g_strfreev(request->environment);
   g_strfreev(request->source_dirs);
 }
@@ -70,6 +74,11 @@ static gboolean parse(Request *request, int *argc, char ***argv, GError **error)
        N_("Set a variable for the program; it is stored in the session"), N_("NAME=VALUE")},
       {"directory", 0, 0, G_OPTION_ARG_FILENAME, &request->directory, N_("Run the program in this folder"),
        N_("FOLDER")},
+      {"remote", 0, 0, G_OPTION_ARG_FILENAME, &request->host, N_("Record on this machine, through ssh"),
+       N_("HOST")},
+      {"deploy", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->deploy,
+       N_("Copy this file or folder to the remote machine"), N_("PATH")},
+      {"for-remote", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &request->is_for_remote},
       {"status-fd", 0, 0, G_OPTION_ARG_INT, &request->status_fd,
        N_("Write progress to this file descriptor, a line at a time"), "N"},
       {"attach-fd", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_INT, &request->attach_fd},
@@ -110,9 +119,11 @@ static gboolean check(Request *request, GError **error) {
     return refuse(error, _("--kernel-profile and --line-profile run the program again to its end, so they "
                            "cannot be combined with --duration."));
   if ((options->kernel_profile != NULL || options->line_profile || options->gpu_metrics) &&
-      !WPL_HAVE_COUNTERS)
+      !WPL_HAVE_COUNTERS && request->host == NULL)
     return refuse(error, _("This Warpline was built without hardware counters. Build it with the CUPTI of "
                            "CUDA 12.6 or later."));
+  if (request->deploy != NULL && request->host == NULL)
+    return refuse(error, _("--deploy copies files to another machine. Name that with --remote."));
   if (options->repeat < 1)
     return refuse(error, _("--repeat must be 1 or more."));
   for (char **setting = request->environment; setting != NULL && *setting != NULL; setting++)
@@ -132,8 +143,9 @@ static void add_option(GStrvBuilder *words, const char *option, gboolean is_set,
     g_strv_builder_add_many(words, option, value, NULL);
 }
 
-/* What Run Again needs, apart from the program, its folder and its environment. */
-static char *describe_options(const Request *request) {
+/* What Run Again needs, apart from the program, its folder and its environment. A recorder on another
+ * machine is not given those that refer to this one. */
+static char *describe_options(const Request *request, gboolean is_for_here) {
   const WplRecordOptions *options = &request->options;
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_autofree char *repeat = g_strdup_printf("%d", options->repeat);
@@ -151,7 +163,10 @@ static char *describe_options(const Request *request) {
   add_option(words, "--start-paused", options->start_paused, NULL);
   add_option(words, "--no-sources", options->no_sources, NULL);
   for (char **folder = request->source_dirs; folder != NULL && *folder != NULL; folder++)
-    add_option(words, "--source-dir", TRUE, *folder);
+    add_option(words, "--source-dir", is_for_here, *folder);
+  add_option(words, "--remote", is_for_here && request->host != NULL, request->host);
+  for (char **input = request->deploy; input != NULL && *input != NULL; input++)
+    add_option(words, "--deploy", is_for_here, *input);
   g_auto(GStrv) list = g_strv_builder_end(words);
   return wpl_shell_join((const char *const *)list);
 }
@@ -192,12 +207,21 @@ static gboolean is_free(const char *output, GError **error) {
 
 static void send_status(const WplRecordStatus *status, gpointer data) {
   Request *request = data;
-  if (status->stage == WPL_STAGE_WAITING && request->last_status.stage != WPL_STAGE_WAITING)
+  if (status->stage == WPL_STAGE_WAITING && request->last_status.stage != WPL_STAGE_WAITING &&
+      request->host == NULL)
     wpl_command_say(_("The recording is over. The program runs on; Ctrl+C ends it."));
   request->last_status = *status;
   g_autofree char *line = wpl_record_status_format(status);
   if (request->status_fd >= 0 && write(request->status_fd, line, strlen(line)) < 0)
     request->status_fd = -1;
+}
+
+static gboolean record_once(Request *request, int *exit_status, GError **error) {
+  if (request->host == NULL)
+    return wpl_record(&request->options, exit_status, wpl_command_progress(), error);
+  g_autofree char *options_text = describe_options(request, FALSE);
+  WplRemoteOptions remote = {request->host, (const char *const *)request->deploy, options_text};
+  return wpl_record_remote(&request->options, &remote, exit_status, wpl_command_progress(), error);
 }
 
 /* Returns the session's path. */
@@ -212,7 +236,7 @@ static char *record(Request *request, int *exit_status, GError **error) {
                                   : g_strdup_printf("%s-%d" SESSION_SUFFIX, program, number);
     options->output = output;
     if (output != NULL && ((request->force && request->output != NULL) || is_free(output, &fault)) &&
-        wpl_record(options, exit_status, wpl_command_progress(), &fault))
+        record_once(request, exit_status, &fault))
       return g_steal_pointer(&output);
     if (request->output != NULL || !(g_error_matches(fault, G_IO_ERROR, G_IO_ERROR_EXISTS) ||
                                      g_error_matches(fault, G_IO_ERROR, G_IO_ERROR_BUSY))) {
@@ -236,7 +260,7 @@ static int run(int argc, char **argv, GError **error) {
     return 0;
   g_autoptr(GError) fault = NULL;
   gboolean is_valid = check(&request, &fault);
-  g_autofree char *options_text = describe_options(&request);
+  g_autofree char *options_text = describe_options(&request, TRUE);
   WplRecordOptions *options = &request.options;
   options->argv = (const char *const *)argv;
   options->directory = request.directory;
@@ -244,6 +268,7 @@ static int run(int argc, char **argv, GError **error) {
   options->source_dirs = (const char *const *)request.source_dirs;
   options->entry = request.entry;
   options->options_text = options_text;
+  options->no_loop_notes = request.is_for_remote;
   options->stoppable = request.status_fd >= 0;
   options->on_status = request.status_fd >= 0 || options->duration > 0 ? send_status : NULL;
   options->user_data = &request;
@@ -253,7 +278,7 @@ static int run(int argc, char **argv, GError **error) {
   }
 
   int n_passes = (options->kernel_profile != NULL) + options->line_profile;
-  if (is_valid && n_passes > 0)
+  if (is_valid && n_passes > 0 && !request.is_for_remote)
     wpl_command_say(
         ngettext("The program will run %d more time, for its profile, with no input and no output shown.",
                  "The program will run %d more times, for its profile, with no input and no output shown.",
@@ -262,13 +287,13 @@ static int run(int argc, char **argv, GError **error) {
   int exit_status = 0;
   g_autofree char *output = is_valid ? record(&request, &exit_status, &fault) : NULL;
   g_autofree char *path = output != NULL ? g_canonicalize_filename(output, NULL) : NULL;
-  if (output != NULL)
+  if (output != NULL && !request.is_for_remote)
     wpl_print_recording_summary(output);
   WplRecordStatus last = request.last_status;
   last.stage = output != NULL ? WPL_STAGE_DONE : WPL_STAGE_FAILED;
   last.text = output != NULL ? path : fault->message;
   send_status(&last, &request);
-  if (output == NULL)
+  if (output == NULL && !request.is_for_remote)
     g_propagate_error(error, g_steal_pointer(&fault));
   else if (request.open)
     open_in_window(path);

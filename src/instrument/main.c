@@ -1,7 +1,10 @@
 /* warpline-cc: all that needs libclang, which is too large to load with every command.
  *
  *   warpline-cc compile COMPILER ARGUMENTS…   is `warpline cc`
- *   warpline-cc loops FILE [OPTIONS…]         describes the file's loops, as loop-table.h says */
+ *   warpline-cc loops FILE [OPTIONS…]         describes the file's loops, as loop-table.h says
+ *   warpline-cc --version                     shows `warpline doctor` that libclang loads */
+#include "config.h"
+
 #include "instrument/compile.h"
 #include "instrument/dependency.h"
 #include "instrument/loop-table.h"
@@ -49,6 +52,8 @@ int main(int argc, char **argv) {
     return wpl_compile((const char *const *)argv + 2);
   if (argc > 2 && g_str_equal(argv[1], "loops"))
     return print_loops((const char *const *)argv + 2);
+  if (argc == 2 && g_str_equal(argv[1], "--version"))
+    return puts("warpline-cc " WPL_VERSION) < 0;
   fputs("warpline-cc is started by “warpline cc”.\n", stderr);
   return 2;
 }

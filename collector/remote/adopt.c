@@ -1,0 +1,35 @@
+#include "remote/adopt.h"
+
+#include "base/text.h"
+#include "code/links.h"
+#include "code/loop-notes.h"
+#include "formats/copy.h"
+
+static void name_sources_as_here(WplWriter *writer, const char *mirror) {
+  for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_SOURCES); id++) {
+    WplSource source = *(const WplSource *)wpl_writer_get(writer, WPL_TABLE_SOURCES, id);
+    if (source.path != NULL && g_str_has_prefix(source.path, mirror)) {
+      source.path += strlen(mirror);
+      wpl_writer_set(writer, WPL_TABLE_SOURCES, id, &source);
+    }
+  }
+}
+
+gboolean wpl_adopt_session(WplSession *session, const WplRecordOptions *options, const char *mirror,
+                           WplWriter *writer, const WplProgress *progress, GError **error) {
+  WplFocus whole = wpl_focus_of_session(session);
+  if (!wpl_copy_part(session, &whole, writer, progress, error) || !wpl_session_check(session, error))
+    return FALSE;
+  g_autofree char *command = wpl_shell_join(options->argv);
+  WplInfo *info = wpl_writer_info(writer);
+  info->command = wpl_writer_text(writer, command);
+  info->options = options->options_text;
+  info->directory = options->directory;
+  if (!wpl_writer_index(writer, progress, error))
+    return FALSE;
+
+  g_autofree char *directory = g_canonicalize_filename(options->directory, NULL);
+  name_sources_as_here(writer, mirror);
+  wpl_link_sources(writer, &(WplLinkOptions){directory, options->source_dirs, !options->no_sources});
+  return wpl_add_loop_notes(writer, directory, progress, error) && wpl_writer_finish(writer, progress, error);
+}
