@@ -46,7 +46,7 @@ static void describe_name(gconstpointer data, gpointer owner, WplCellContent *ce
   else if (row->node->thread != 0)
     cell->text = wpl_wording_thread(wpl_model_get_session(self->model), row->node->thread);
   else
-    cell->text = g_strdup(_("GPU work with no known call"));
+    cell->text = g_strdup(_("GPU work launched elsewhere"));
   cell->style = row->depth == 0 ? "strong" : NULL;
   cell->depth = row->depth;
   cell->branch = row->branch;
@@ -219,6 +219,7 @@ GtkWidget *wpl_call_tree_pane_new(WplModel *model) {
   WplCallTreePane *self = g_object_new(WPL_TYPE_CALL_TREE_PANE, NULL);
   self->model = g_object_ref(model);
   wpl_pane_follow(self, model, (const char *const[]){"range-changed", NULL}, refresh);
+  wpl_pane_rest_when_hidden(self, &self->job);
   return GTK_WIDGET(self);
 }
 

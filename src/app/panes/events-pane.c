@@ -150,6 +150,7 @@ GtkWidget *wpl_events_pane_new(WplModel *model) {
   self->model = g_object_ref(model);
   wpl_pane_follow(self, model, (const char *const[]){"range-changed", "run-changed", "filter-changed", NULL},
                   refresh);
+  wpl_pane_rest_when_hidden(self, &self->job);
   g_signal_connect_object(model, "selection-changed", G_CALLBACK(follow_selection), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }

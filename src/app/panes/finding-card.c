@@ -35,7 +35,9 @@ static void show_links(WplFindingCard *self) {
   for (int i = 0; site != 0 && i < MOST_LINKS; i++, site = wpl_session_site(session, site)->origin) {
     g_autofree char *place = wpl_wording_site(session, site);
     g_autofree char *link =
-        place != NULL ? g_markup_printf_escaped("   <a href='%u'>%s</a>", site, place) : g_strdup("");
+        place != NULL
+            ? g_markup_printf_escaped("   <a href='%u'><span allow_breaks='false'>%s</span></a>", site, place)
+            : g_strdup("");
     g_string_append(links, link);
   }
   if (links->len == 0)

@@ -30,6 +30,15 @@ void wpl_pane_follow(gpointer pane, gpointer source, const char *const *signals,
     g_signal_connect_object(source, *signals, G_CALLBACK(on_changed), pane, G_CONNECT_SWAPPED);
 }
 
+static void rest(GtkWidget *pane, WplJob *job) {
+  follower_of(pane)->stale |= wpl_job_is_busy(job);
+  wpl_job_cancel(job);
+}
+
+void wpl_pane_rest_when_hidden(gpointer pane, WplJob *job) {
+  g_signal_connect(pane, "unmap", G_CALLBACK(rest), job);
+}
+
 void wpl_pane_reveal(gpointer pane, WplModel *model, const WplEvent *event) {
   follower_of(pane)->revealing = TRUE;
   wpl_model_reveal(model, event);

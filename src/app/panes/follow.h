@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/job.h"
 #include "app/model.h"
 
 #include <gtk/gtk.h>
@@ -9,6 +10,8 @@ typedef void (*WplRefreshFunc)(gpointer pane);
 /* Calls `refresh` when the pane is first shown and on each of the NULL-terminated `signals` of `source`. A
  * pane that is out of sight costs nothing: it catches up when it comes back. Once for each pane. */
 void wpl_pane_follow(gpointer pane, gpointer source, const char *const *signals, WplRefreshFunc refresh);
+/* Cancels `job` when the pane goes out of sight; `refresh` starts it again. Call it after wpl_pane_follow. */
+void wpl_pane_rest_when_hidden(gpointer pane, WplJob *job);
 
 /* Reveals the event of a table's row. The table does not follow the zoom that this brings about, or it would
  * change under the user's pointer. */

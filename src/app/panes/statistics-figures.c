@@ -169,11 +169,11 @@ void wpl_list_metrics(WplFigures *figures, const WplStatistics *statistics) {
   for (size_t i = 0; i < WPL_N_METRIC_FIELDS; i++) {
     double percent = wpl_metric_value(metrics, &wpl_metric_fields[i]);
     if (isfinite(percent))
-      wpl_figures_meter(figures, _(wpl_metric_fields[i].title), percent / 100, WPL_KIND_ACCENT);
+      wpl_figures_gauge(figures, _(wpl_metric_fields[i].title), percent / 100);
   }
   double local = (metrics->local_loads + metrics->local_stores) / metrics->instructions;
   if (isfinite(local)) {
-    wpl_figures_meter(figures, _("Local memory accesses"), local, WPL_KIND_ACCENT);
+    wpl_figures_gauge(figures, _("Local accesses"), local);
     wpl_figures_explain(figures, _("Loads and stores of local memory, as a share of all instructions"));
   }
   if (statistics->has_roofline)

@@ -126,6 +126,7 @@ GtkWidget *wpl_statistics_pane_new(WplModel *model) {
   WplStatisticsPane *self = g_object_new(WPL_TYPE_STATISTICS_PANE, NULL);
   self->model = g_object_ref(model);
   wpl_pane_follow(self, model, (const char *const[]){"selection-changed", "run-changed", NULL}, refresh);
+  wpl_pane_rest_when_hidden(self, &self->job);
   return GTK_WIDGET(self);
 }
 

@@ -7,11 +7,13 @@
 
 #define BAR_HEIGHT 6
 #define DOT_SIZE 8
+#define GAUGE_WIDTH 72
 
 typedef enum {
   STYLE_VALUE,
   STYLE_HEADING,
   STYLE_METER,
+  STYLE_GAUGE,
   STYLE_PART,
   STYLE_LINK,
 } Style;
@@ -41,12 +43,15 @@ static void wpl_figure_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     wpl_paint_box(snapshot,
                   GRAPHENE_RECT_INIT(-DOT_SIZE - 6, roundf((height - DOT_SIZE) / 2), DOT_SIZE, DOT_SIZE), 2,
                   wpl_paint_kind(self->kind));
-  if (self->style != STYLE_METER)
+  if (self->style != STYLE_METER && self->style != STYLE_GAUGE)
     return;
-  graphene_rect_t bar = GRAPHENE_RECT_INIT(0, height + 3, width, BAR_HEIGHT);
+  graphene_rect_t bar =
+      self->style == STYLE_METER
+          ? GRAPHENE_RECT_INIT(0, height + 3, width, BAR_HEIGHT)
+          : GRAPHENE_RECT_INIT(width + 8, roundf((height - BAR_HEIGHT) / 2), GAUGE_WIDTH, BAR_HEIGHT);
   wpl_paint_box(snapshot, bar, BAR_HEIGHT, wpl_paint_ink(widget, 0.12f));
-  bar.size.width = CLAMP(width * self->fraction, BAR_HEIGHT, width);
-  if (self->fraction > 0)
+  bar.size.width = CLAMP(bar.size.width * self->fraction, BAR_HEIGHT, bar.size.width);
+  if (self->fraction >= 0.0005) /* less reads as zero */
     wpl_paint_box(snapshot, bar, BAR_HEIGHT, wpl_paint_kind(self->kind));
 }
 
@@ -89,7 +94,7 @@ static GtkWidget *next_row(WplFigures *self) {
 }
 
 static WplFigure *add(WplFigures *self, Style style, const char *title, const char *value) {
-  static const char *const classes[] = {"value", "section", "meter", "part", "value"};
+  static const char *const classes[] = {"value", "section", "meter", "gauge", "part", "value"};
   GtkWidget *widget = next_row(self);
   if (widget == NULL)
     gtk_box_append(GTK_BOX(self), widget = g_object_new(WPL_TYPE_FIGURE, NULL));
@@ -141,6 +146,12 @@ void wpl_figures_meter(WplFigures *self, const char *title, double fraction, Wpl
   WplFigure *row = add(self, STYLE_METER, title, wpl_format_percent(fraction).text);
   row->fraction = fraction;
   row->kind = kind;
+}
+
+void wpl_figures_gauge(WplFigures *self, const char *title, double fraction) {
+  WplFigure *row = add(self, STYLE_GAUGE, title, wpl_format_percent(fraction).text);
+  row->fraction = fraction;
+  row->kind = WPL_KIND_ACCENT;
 }
 
 void wpl_figures_part(WplFigures *self, const char *title, const char *value, WplKind kind) {

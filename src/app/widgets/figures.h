@@ -16,6 +16,8 @@ void wpl_figures_value(WplFigures *self, const char *title, const char *value);
 void wpl_figures_time(WplFigures *self, const char *title, int64_t ns);
 /* A percentage with a bar in the colour of `kind`. */
 void wpl_figures_meter(WplFigures *self, const char *title, double fraction, WplKind kind);
+/* The same on one line, for long lists. */
+void wpl_figures_gauge(WplFigures *self, const char *title, double fraction);
 /* A smaller line for a part of the figure above, with a dot in the colour of `kind`. */
 void wpl_figures_part(WplFigures *self, const char *title, const char *value, WplKind kind);
 /* Links that reveal an event or show a site in `model`. They add nothing for lane 0 or an unknown line. */

@@ -8,7 +8,7 @@
 #define LEFT 38
 #define TOP 18
 #define RIGHT 8
-#define BOTTOM 32
+#define BOTTOM 35
 #define MOST_TICKS 6
 
 struct _WplRooflineView {
@@ -68,7 +68,7 @@ static void draw_grid(const Plot *plot, const Axis *axis, gboolean upright) {
     double at = round(place(axis, power));
     g_autofree char *text = format_power(power);
     if (upright) {
-      write_text(plot, text, at, plot->y.from + 2, 0.5, 0);
+      write_text(plot, text, at, plot->y.from + 5, 0.5, 0);
       cairo_rectangle(plot->cr, at, plot->y.to, 1, plot->y.from - plot->y.to);
     } else {
       write_text(plot, text, plot->x.from - 4, at, 1, 0.5);

@@ -205,6 +205,9 @@ void wpl_table_view_set_rows(WplTableView *self, GArray *rows) {
   g_hash_table_foreach(self->bound, fill_cell, NULL);
   gtk_stack_set_visible_child_name(self->stack, rows->len > 0 ? "rows" : "empty");
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-all", rows->len > 0);
+  /* Focus that came before the first rows could only land on the footer. */
+  if (old == NULL && gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL)
+    gtk_widget_child_focus(GTK_WIDGET(self->view), GTK_DIR_TAB_FORWARD);
   end_busy(self);
 }
 

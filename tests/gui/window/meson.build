@@ -6,13 +6,14 @@ foreach name : ['event-page', 'invocation', 'job', 'model', 'wording']
   test(name, program, suite: 'window', kwargs: test_defaults)
 endforeach
 
+steps = []
 if have_cuda and cc.has_header('nvtx3/nvToolsExt.h', args: cuda_include_args)
-  programs += executable('steps', 'steps.c', dependencies: [cuda_headers_dep, dependency('dl')])
+  steps = executable('steps', 'steps.c', dependencies: [cuda_headers_dep, dependency('dl')])
 endif
 
 foreach name : ['compare', 'export', 'opening', 'panes', 'record', 'samples',   'tables']
   program = executable('test-' + name, 'test-' + name + '.c', link_with: window_support, dependencies: gui_harness_dep)
-  test(name, program, suite: 'gui', kwargs: test_defaults + {'depends': programs})
+  test(name, program, suite: 'gui', kwargs: test_defaults + {'depends': [programs, steps]})
 endforeach
 
 

@@ -62,6 +62,7 @@ static void take_kernel_metrics(void) {
   GtkWindow *window = open_sample("window_local");
   click_event(window, WPL_KIND_KERNEL, "");
   wpl_gui_click_label(window, "Profiling Summary");
+  wpl_gui_resize(window, 1600, 1060);
   take(window, "kernel-metrics.png");
   wpl_gui_finish(window);
 }

@@ -113,6 +113,18 @@ static void test_window_closes(void) {
   wpl_gui_wait_until(g_file_test(session, G_FILE_TEST_EXISTS));
 }
 
+static void test_endless_output(void) {
+  GtkWindow *window = wpl_gui_open(NULL);
+  GtkWindow *dialog = start_recording(window, "sh", "-c 'yes \"$(printf \"caf\\351\")\"'");
+  GtkTextBuffer *output = gtk_text_view_get_buffer(wpl_gui_find(dialog, GTK_TYPE_TEXT_VIEW));
+  wpl_gui_wait_until(gtk_text_buffer_get_line_count(output) == 2000);
+  g_assert_true(has_printed(dialog, "caf\uFFFD\ncaf"));
+  wpl_gui_click_label(dialog, "Stop");
+  wait_for_new_session(window, "Warpline");
+  g_assert_cmpint(gtk_text_buffer_get_line_count(output), ==, 2000);
+  wpl_gui_finish(window);
+}
+
 static void test_failures(void) {
   if (!can_record())
     return;
@@ -169,6 +181,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/record/record-and-run-again", test_record_and_run_again);
   g_test_add_func("/record/stop", test_stop);
   g_test_add_func("/record/window-closes", test_window_closes);
+  g_test_add_func("/record/endless-output", test_endless_output);
   g_test_add_func("/record/failures", test_failures);
   g_test_add_func("/record/foreign-command", test_foreign_command);
   g_test_add_func("/record/option", test_record_option);

@@ -58,6 +58,34 @@ static void test_call_tree(void) {
   wpl_gui_finish(window);
 }
 
+static void test_keyboard(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  wpl_gui_key("alt+2");
+  wpl_gui_key("Down");
+  g_assert_cmpstr(wpl_selected_name(wpl_gui_model(window)), ==, "blur(float*)");
+  wpl_gui_finish(window);
+}
+
+static void work_until_stopped(gpointer data, const WplProgress *progress) {
+  while (wpl_progress_step(progress, "", -1, NULL))
+    g_usleep(1000);
+}
+
+static void test_stop(void) {
+  static const WplJobKind kind = {work_until_stopped, .free = g_free};
+  WplTableView *table = wpl_table_view_new("Slow", NULL, 0, (WplOrder){0}, NULL);
+  GtkWindow *window = wpl_gui_host(GTK_WIDGET(table), 500, 300);
+  WplJob job = {0};
+  wpl_table_view_set_busy(table, &job);
+  wpl_gui_expect(table, "Stop");
+  wpl_gui_settle();
+  wpl_gui_point(wpl_gui_find_label(table, "Stop"), 5, 5);
+  wpl_job_start(&job, &kind, NULL, NULL);
+  wpl_gui_xdotool("click 1");
+  wpl_gui_expect(table, "Stopped");
+  wpl_gui_close(window);
+}
+
 static void test_events(void) {
   GtkWindow *window = wpl_gui_open(wpl_story_write((WplStory){"long.warpline", 25}));
   WplModel *model = wpl_gui_model(window);
@@ -96,6 +124,8 @@ int main(int argc, char **argv) {
   story = wpl_story_write((WplStory){"work.warpline", 2});
   g_test_add_func("/tables/kernels", test_kernels);
   g_test_add_func("/tables/call-tree", test_call_tree);
+  g_test_add_func("/tables/keyboard", test_keyboard);
+  g_test_add_func("/tables/stop", test_stop);
   g_test_add_func("/tables/events", test_events);
   return g_test_run();
 }
