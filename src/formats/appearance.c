@@ -30,6 +30,24 @@ uint32_t wpl_kind_rgb(WplKind kind, gboolean dark) {
   return dark ? kind_shades[kind].dark : kind_shades[kind].light;
 }
 
+WplKind wpl_time_kind(WplTime time) {
+  static const WplKind time_kinds[WPL_N_TIMES] = {
+      [WPL_TIME_KERNELS] = WPL_KIND_KERNEL,
+      [WPL_TIME_COPIES] = WPL_KIND_COPY,
+      [WPL_TIME_CALL_LAUNCH] = WPL_KIND_CALL_LAUNCH,
+      [WPL_TIME_CALL_COPY] = WPL_KIND_CALL_COPY,
+      [WPL_TIME_CALL_ALLOCATION] = WPL_KIND_CALL_ALLOCATION,
+      [WPL_TIME_CALL_OTHER] = WPL_KIND_CALL_OTHER,
+      [WPL_TIME_CALL_WAIT] = WPL_KIND_CALL_WAIT,
+      [WPL_TIME_IDLE_PROFILER] = WPL_KIND_PROFILER,
+      [WPL_TIME_IDLE_LAUNCH_LATENCY] = WPL_KIND_CALL_WAIT,
+      [WPL_TIME_IDLE_IN_CALL] = WPL_KIND_CALL_LAUNCH,
+      [WPL_TIME_IDLE_CPU_CODE] = WPL_KIND_LOOP,
+      [WPL_TIME_STARTUP] = WPL_KIND_STARTUP,
+  };
+  return time_kinds[time];
+}
+
 char *wpl_text_cut(const char *text, int n_characters) {
   const char *end = text;
   for (int i = 0; i < n_characters && *end != '\0'; i++)

@@ -7,6 +7,7 @@
 
 #define ROWS_PER_STEP 4096
 #define LEAST_ROW_BYTES 4
+#define MOST_SHARING 256 /* how many rows a long text may serve for the cost of one */
 
 struct WplCells {
   sqlite3_stmt *statement;
@@ -159,4 +160,8 @@ const uint8_t *wpl_cell_bytes(WplCells *cells, int column, size_t *length) {
   *length = sqlite3_column_bytes(cells->statement, column);
   cells->bytes_read += *length;
   return bytes;
+}
+
+void wpl_cells_refer_to(WplCells *cells, const char *text) {
+  cells->bytes_read += (int64_t)strlen(text) / MOST_SHARING;
 }

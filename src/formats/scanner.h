@@ -22,6 +22,8 @@ int64_t wpl_cell_number(WplCells *cells, int column);
 double wpl_cell_real(WplCells *cells, int column);
 const char *wpl_cell_text(WplCells *cells, int column);
 const uint8_t *wpl_cell_bytes(WplCells *cells, int column, size_t *length);
+/* Counts a text that the row refers to by id towards what the scan may yield. */
+void wpl_cells_refer_to(WplCells *cells, const char *text);
 
 /* `columns` are separated by spaces. In "a|b" the first that exists is taken. "!a" must exist. A missing
  * table has no rows. The first fault is kept for wpl_scanner_check, and later scans then do nothing. */

@@ -68,9 +68,10 @@ static gboolean is_variant_suffix(const char *suffix) {
 }
 
 WplLabel wpl_label_of_call(const char *name) {
-  g_autofree char *plain = g_strdup(name);
-  for (char *mark; (mark = strrchr(plain, '_')) != NULL && is_variant_suffix(mark + 1);)
-    *mark = '\0';
+  g_autofree char *plain = g_utf8_make_valid(name, -1); /* GLib's patterns abort on anything else */
+  for (char *end = strchr(plain, '\0');
+       (end = memrchr(plain, '_', end - plain)) != NULL && is_variant_suffix(end + 1);)
+    *end = '\0';
   WplLabel label = {.name = g_intern_string(plain), .kind = WPL_KIND_CALL_OTHER};
 
   const char *verb = plain;

@@ -152,6 +152,18 @@ static void test_untimed_events(void) {
   wpl_assert_rows(session, "SELECT n_events, dropped, (SELECT count(*) FROM warnings) FROM info", "1,4,2");
 }
 
+static void test_bad_utf8_in_every_kind(void) {
+  for (const char *const *category =
+           (const char *[]){"cuda_runtime", "kernel", "user_annotation", "python_function", NULL};
+       *category != NULL; category++) {
+    g_autofree char *text = g_strdup_printf(
+        "[{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"cudaWaitForEverything\xf0\",\"ts\":1,\"dur\":1}]",
+        *category);
+    g_autoptr(WplSession) session = wpl_open_text(text);
+    wpl_assert_rows(session, "SELECT name FROM events", "cudaWaitForEverything\xef\xbf\xbd");
+  }
+}
+
 /* Wherever a file stops, each event that ended before that point is kept. */
 static void test_cut_anywhere(void) {
   static const char text[] = "{\"traceEvents\":[" KERNEL("1", "1") "," KERNEL("3", "1") "]}";
@@ -234,6 +246,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/chrome/begin-and-end", test_begin_and_end);
   g_test_add_func("/chrome/memory-without-totals", test_memory_without_totals);
   g_test_add_func("/chrome/untimed-events", test_untimed_events);
+  g_test_add_func("/chrome/bad-utf8-in-every-kind", test_bad_utf8_in_every_kind);
   g_test_add_func("/chrome/cut-anywhere", test_cut_anywhere);
   g_test_add_func("/chrome/cut-gzip", test_cut_gzip);
   g_test_add_func("/chrome/limits", test_limits);

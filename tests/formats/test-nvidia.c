@@ -166,6 +166,16 @@ static void test_pages_that_repeat(void) {
                      "repeats itself");
 }
 
+static void test_long_name_in_every_row(void) {
+  wpl_assert_refused(
+      wpl_make_database(
+          "nsys.sql",
+          "UPDATE StringIds SET value = printf('%.*c', 200000, 'x') WHERE id = 3;"
+          "INSERT INTO NVTX_EVENTS (start, end, eventType, textId) SELECT start, end, 59, 3 FROM (" ENDLESS
+          " LIMIT 5000)"),
+      WPL_ERROR_DAMAGED, "repeats itself");
+}
+
 static void test_bad_databases(void) {
   wpl_assert_refused(wpl_make_database(NULL, "CREATE TABLE songs (title)"), WPL_ERROR_UNKNOWN_FORMAT,
                      "SQLite");
@@ -214,6 +224,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/databases/any-table-may-be-missing", test_any_table_may_be_missing);
   g_test_add_func("/databases/nothing-in-a-file-runs", test_nothing_in_a_file_runs);
   g_test_add_func("/databases/pages-that-repeat", test_pages_that_repeat);
+  g_test_add_func("/databases/long-name-in-every-row", test_long_name_in_every_row);
   g_test_add_func("/databases/bad", test_bad_databases);
   g_test_add_func("/databases/input-is-left-alone", test_input_is_left_alone);
   return g_test_run();

@@ -7,6 +7,7 @@
 #include "app/widgets/figures.h"
 #include "app/widgets/wording.h"
 #include "base/units.h"
+#include "formats/appearance.h"
 
 #include <glib/gi18n.h>
 
@@ -32,21 +33,6 @@ typedef struct {
   int64_t device_busy[MOST_DEVICES];
 } Work;
 
-static const WplKind time_kinds[WPL_N_TIMES] = {
-    [WPL_TIME_KERNELS] = WPL_KIND_KERNEL,
-    [WPL_TIME_COPIES] = WPL_KIND_COPY,
-    [WPL_TIME_CALL_LAUNCH] = WPL_KIND_CALL_LAUNCH,
-    [WPL_TIME_CALL_COPY] = WPL_KIND_CALL_COPY,
-    [WPL_TIME_CALL_ALLOCATION] = WPL_KIND_CALL_ALLOCATION,
-    [WPL_TIME_CALL_OTHER] = WPL_KIND_CALL_OTHER,
-    [WPL_TIME_CALL_WAIT] = WPL_KIND_CALL_WAIT,
-    [WPL_TIME_IDLE_PROFILER] = WPL_KIND_PROFILER,
-    [WPL_TIME_IDLE_LAUNCH_LATENCY] = WPL_KIND_CALL_WAIT,
-    [WPL_TIME_IDLE_IN_CALL] = WPL_KIND_CALL_LAUNCH,
-    [WPL_TIME_IDLE_CPU_CODE] = WPL_KIND_LOOP,
-    [WPL_TIME_STARTUP] = WPL_KIND_STARTUP,
-};
-
 static void summarize(gpointer data, const WplProgress *progress) {
   Work *work = data;
   work->summary = wpl_summary_of(work->session, work->focus.range);
@@ -63,7 +49,7 @@ static void add_share(WplFigures *figures, const char *title, int64_t ns, const 
 }
 
 static void add_part(WplFigures *figures, const WplSummary *summary, WplTime time) {
-  add_share(figures, wpl_time_title(time), summary->times.ns[time], summary, time_kinds[time]);
+  add_share(figures, wpl_time_title(time), summary->times.ns[time], summary, wpl_time_kind(time));
 }
 
 static void add_gpu(WplFigures *figures, const Work *work, gboolean in_detail) {
@@ -87,7 +73,7 @@ static void add_idle(WplFigures *figures, const WplSummary *summary) {
     int64_t ns = summary->times.ns[time];
     if (time == WPL_TIME_IDLE_PROFILER && ns == 0)
       continue;
-    wpl_figures_meter(figures, wpl_time_title(time), wpl_share(ns, summary->duration), time_kinds[time]);
+    wpl_figures_meter(figures, wpl_time_title(time), wpl_share(ns, summary->duration), wpl_time_kind(time));
     wpl_figures_explain(figures, wpl_format_time(ns).text);
   }
 }

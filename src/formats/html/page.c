@@ -62,23 +62,6 @@ static void put_bar(FILE *stream, WplKind color, double share) {
            permille / 10, permille % 10);
 }
 
-static WplKind color_of(WplTime time) {
-  static const WplKind colors[WPL_N_TIMES] = {
-      [WPL_TIME_KERNELS] = WPL_KIND_KERNEL,
-      [WPL_TIME_COPIES] = WPL_KIND_COPY,
-      [WPL_TIME_CALL_LAUNCH] = WPL_KIND_CALL_LAUNCH,
-      [WPL_TIME_CALL_COPY] = WPL_KIND_CALL_COPY,
-      [WPL_TIME_CALL_ALLOCATION] = WPL_KIND_CALL_ALLOCATION,
-      [WPL_TIME_CALL_OTHER] = WPL_KIND_CALL_OTHER,
-      [WPL_TIME_CALL_WAIT] = WPL_KIND_CALL_WAIT,
-      [WPL_TIME_IDLE_PROFILER] = WPL_KIND_PROFILER,
-      [WPL_TIME_IDLE_LAUNCH_LATENCY] = WPL_KIND_CALL_WAIT,
-      [WPL_TIME_IDLE_IN_CALL] = WPL_KIND_CALL_LAUNCH,
-      [WPL_TIME_IDLE_CPU_CODE] = WPL_KIND_LOOP,
-  };
-  return colors[time];
-}
-
 static void put_share_card(FILE *stream, const WplSummary *summary, const char *title, int64_t time,
                            const WplTime *parts, size_t n_parts) {
   wpl_html(stream, "<section class=\"card\"><h3>%s</h3><p class=\"figure\">%s <small>%s</small></p>\n", title,
@@ -90,7 +73,7 @@ static void put_share_card(FILE *stream, const WplSummary *summary, const char *
     wpl_html(stream, "<div class=\"part\"><span>%s</span><small>%s</small><b>%s</b>",
              wpl_time_title(parts[i]), wpl_format_time(part).text,
              wpl_format_percent(wpl_share(part, summary->duration)).text);
-    put_bar(stream, color_of(parts[i]), wpl_share(part, summary->duration));
+    put_bar(stream, wpl_time_kind(parts[i]), wpl_share(part, summary->duration));
     fputs("</div>\n", stream);
   }
   fputs("</section>\n", stream);

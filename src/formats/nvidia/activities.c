@@ -50,6 +50,7 @@ const char *wpl_activities_string(WplActivities *activities, WplCells *cells, in
   wpl_memo_start_with(activities->numbers, KEY_STRING, wpl_cell_number(cells, column));
   uint32_t number = wpl_memo_peek(activities->numbers);
   const char *string = number != 0 ? activities->strings->pdata[number - 1] : "";
+  wpl_cells_refer_to(cells, string);
   return g_str_equal(string, "-- null --") ? "" : string; /* nvprof's word for none */
 }
 

@@ -43,7 +43,7 @@ static double savable(const WplKernel *kernel) {
 
 static void describe(const WplDiagnosis *diagnosis, WplFinding *finding, const WplKernel *kernel) {
   uint32_t multiprocessors = kernel->device->multiprocessors;
-  int64_t threads = (int64_t)(kernel->blocks * kernel->threads);
+  int64_t threads = (int64_t)fmin(kernel->blocks * kernel->threads, 0x1p62);
   if (threads == 1)
     finding->message = g_strdup_printf(_("%s runs in a single thread, on a GPU with %u multiprocessors."),
                                        finding->subject, multiprocessors);
