@@ -120,14 +120,26 @@ static void read_spans(WplSession *session, const WplQuery *filter, WplId lane, 
   wpl_session_matching_spans(session, &query, window.ns_per_pixel, cancellable, spans);
 }
 
+/* Brings the tiles on both sides into the session's cache, ahead of a pan. */
+static void read_ahead(WplSession *session, WplId lane, Window window) {
+  g_autoptr(GArray) unused = spans_new();
+  int64_t ahead = wpl_range_duration(window.range) / 4;
+  WplRange sides[] = {{window.range.start - ahead, window.range.start},
+                      {window.range.end, window.range.end + ahead}};
+  for (size_t i = 0; i < G_N_ELEMENTS(sides); i++)
+    wpl_session_spans(session, lane, sides[i], window.ns_per_pixel, WPL_FETCH_WAIT, unused);
+}
+
 static void request_work(gpointer data, const WplProgress *progress) {
   Request *request = data;
   gint64 deadline = g_get_monotonic_time() + BATCH_US;
   do {
     GArray *spans = spans_new();
-    read_spans(request->session, request->has_query ? &request->query : NULL,
-               g_array_index(request->lanes, WplId, request->answers->len), request->window,
+    WplId lane = g_array_index(request->lanes, WplId, request->answers->len);
+    read_spans(request->session, request->has_query ? &request->query : NULL, lane, request->window,
                progress->cancellable, spans);
+    if (!request->has_query)
+      read_ahead(request->session, lane, request->window);
     /* Rows are read on first use, which should not be on the main thread. */
     for (guint i = 0; i < spans->len; i++)
       wpl_session_label(request->session, g_array_index(spans, WplSpan, i).label);
@@ -165,11 +177,7 @@ static void send_for_missing(WplFeed *feed) {
   if (wpl_job_is_busy(&feed->job) && serves(feed->sent_for, feed->window))
     return;
 
-  /* Tiles are cheap enough to fetch ahead of a pan, and a scan is not. */
-  int64_t ahead = feed->has_query ? 0 : wpl_range_duration(feed->window.range) / 4;
   feed->sent_for = feed->window;
-  feed->sent_for.range.start -= ahead;
-  feed->sent_for.range.end += ahead;
   Request *request = g_new(Request, 1);
   *request = (Request){
       .session = wpl_session_ref(feed->session),
