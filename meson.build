@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=gnu17', 'warning_level=2', 'buildtype=debugoptimized', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -12,6 +12,11 @@ fs = import('fs')
 app_id = 'dev.warpline.Warpline'
 private_dir = get_option('libdir') / 'warpline'
 data_dir = get_option('datadir') / 'warpline'
+foreach folder : ['bindir', 'libdir', 'datadir']
+  if fs.is_absolute(get_option(folder))
+    error('Warpline finds its files relative to its programs. Choose a', folder, 'inside the prefix.')
+  endif
+endforeach
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -69,6 +74,7 @@ cuda_headers_dep = declare_dependency(compile_args: have_cuda ? cuda_include_arg
 config = configuration_data()
 config.set_quoted('WPL_VERSION', meson.project_version())
 config.set_quoted('WPL_APP_ID', app_id)
+config.set_quoted('WPL_BIN_DIR', get_option('bindir'))
 config.set_quoted('WPL_PRIVATE_DIR', private_dir)
 config.set_quoted('WPL_DATA_DIR', data_dir)
 config.set10('WPL_HAVE_CUDA', have_cuda)
@@ -79,39 +85,29 @@ configure_file(output: 'config.h', configuration: config)
 project_includes = include_directories('.', 'src', 'collector')
 
 # Lower layers first.
-foreach layer : [
-  'src/base',
-  'src/session',
-  'src/code',
-  'src/instrument',
-  'src/analysis',
-  'src/analysis/diagnostics',
-  'src/formats',
-  'collector',
-  'data',
-  'src/cli',
-  'src/app',
-]
-  if fs.exists(layer / 'meson.build')
-    subdir(layer)
-  endif
-endforeach
+subdir('src/base')
+subdir('src/session')
+subdir('src/code')
+subdir('src/instrument')
+subdir('src/analysis')
+subdir('src/analysis/diagnostics')
+subdir('src/formats')
+subdir('collector')
+subdir('data')
+subdir('src/cli')
+subdir('src/app')
+if fs.exists('po/meson.build')
+  subdir('po')
+endif
 
 # The programs are declared here so that they lie side by side in the build folder, where they find each other.
-programs = []
-if is_variable('probe_dep')
-  probe = shared_library('warpline-probe', dependencies: probe_dep, install: true, install_dir: private_dir)
-  programs += probe
-endif
-if is_variable('collector_api_dep')
-  collector_library = shared_library('warpline-collector', dependencies: collector_api_dep, soversion: 0, install: true)
-  programs += collector_library
-endif
+probe = shared_library('warpline-probe', dependencies: probe_dep, install: true, install_dir: private_dir)
+collector_library = shared_library('warpline-collector', dependencies: collector_api_dep, soversion: 0, install: true)
 warpline = executable('warpline', dependencies: cli_main_dep, install: true)
-programs += warpline
 # With this, --remote packs Warpline for a machine that has none.
-programs += fs.copyfile('build-aux/make-bundle', install: true, install_dir: private_dir)
-if is_variable('instrument_main_dep')
+bundler = fs.copyfile('build-aux/make-bundle', install: true, install_dir: private_dir)
+programs = [probe, collector_library, warpline, bundler, samples]
+if libclang_dep.found()
   # It is loaded into compilers, which have no sanitizer runtime.
   overlay = shared_library(
     'warpline-overlay',
@@ -129,13 +125,29 @@ if is_variable('instrument_main_dep')
   )
   programs += warpline_cc
 endif
-if is_variable('app_main_dep')
+if have_gui
   warpline_gui = executable('warpline-gui', dependencies: app_main_dep, install: true)
-  programs += warpline_gui
+  programs += [warpline_gui, compiled_schemas]
 endif
 
 subdir('data/examples')
 
+# What build-aux/run needs.
+alias_target('application', programs, have_nvcc ? examples['fog_serial'] : [])
+
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/warpline')
+
 if get_option('tests')
   subdir('tests')
 endif
+
+summary(
+  {
+    'Window': have_gui,
+    'Recording of GPU work': have_cuda,
+    'Hardware counters': have_counters,
+    'warpline cc': libclang_dep.found(),
+    'Example programs': have_nvcc,
+  },
+  bool_yn: true,
+)

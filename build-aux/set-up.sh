@@ -1,15 +1,18 @@
 # shellcheck shell=bash
-# Shared by run, test and lint: installs what is missing, and sets up a build folder. Source it from the project's root.
+# Shared by the scripts here: installs what is missing, and sets up a build folder. Source it from the project's root.
 
 build_packages=(
   build-essential meson ninja-build pkg-config gettext
   libsqlite3-dev zlib1g-dev libyajl-dev libdw-dev libelf-dev libiberty-dev libzstd-dev liblz4-dev libunwind8
-  libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libxml2-utils
+  libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev libxml2-utils shared-mime-info
   adwaita-icon-theme librsvg2-common fonts-cantarell fonts-dejavu-core
   libclang-19-dev
 )
 # shellcheck disable=SC2034 # used by the scripts that source this one
-test_packages=(xvfb xauth xdotool openbox libx11-dev clang cmake python3 locales patchelf)
+test_packages=(
+  xvfb xauth xdotool openbox libx11-dev clang cmake python3 locales patchelf
+  appstream desktop-file-utils mandoc bash-completion libgdk-pixbuf2.0-bin
+)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

@@ -18,14 +18,15 @@ foreach folder : [
   'diagnostics',
   'formats',
   'collector',
-  'passes',
-  'remote',
-  'cli',
   'gui',
   'gpu',
   'fuzz',
+  'packaging',
   'benchmarks',
 ]
+  subdir(folder)
+endforeach
+foreach folder : ['remote', 'doctor', 'translation']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

@@ -20,6 +20,7 @@
     <file>workspace.ui</file>
     <file>style.css</file>
     <file alias="icons/scalable/apps/dev.warpline.Warpline.svg">icons/dev.warpline.Warpline.svg</file>
+    <file alias="icons/scalable/apps/dev.warpline.Warpline-symbolic.svg">icons/dev.warpline.Warpline-symbolic.svg</file>
     <file alias="icons/scalable/actions/wpl-filter-symbolic.svg">icons/wpl-filter-symbolic.svg</file>
   </gresource>
 </gresources>

@@ -1,7 +1,7 @@
-probe_sources = files('definitions.c', 'entry.c', 'nvtx.c', 'records.c', 'scope-modules.c', 'spool-file.c')
-probe_parts = ['scopes.c']
+probe_sources = files('definitions.c', 'entry.c', 'nvtx.c', 'records.c', 'scope-modules.c', 'scopes.c', 'spool-file.c')
 if have_cuda
   probe_sources += files(
+    'call-sites.c',
     'cubins.c',
     'cupti-calls.c',
     'cupti-clients.c',
@@ -13,7 +13,6 @@ if have_cuda
     'imports.c',
     'module-image.c',
   )
-  probe_parts += ['call-sites.c']
 else
   probe_sources += files('no-cupti.c')
 endif
@@ -22,11 +21,6 @@ if have_counters
     probe_sources += files('counters' / part + '.c')
   endforeach
 endif
-foreach part : probe_parts
-  if fs.exists(part)
-    probe_sources += files(part)
-  endif
-endforeach
 
 # Threads and handlers of the probe outlive any dlclose. Link-time optimization inlines the record path.
 probe_dep = declare_dependency(

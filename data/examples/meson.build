@@ -1,9 +1,10 @@
 # The examples are built as a user would build them: with line tables, and through `warpline cc`.
+# Only their sources are installed, so a build without tests makes them only when asked.
 examples = {}
 if have_nvcc
   instrumented_nvcc = [nvcc]
   instrumenter = []
-  if is_variable('warpline_cc')
+  if libclang_dep.found()
     instrumented_nvcc = [warpline, 'cc', nvcc]
     instrumenter = warpline_cc
   endif

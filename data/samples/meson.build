@@ -1,3 +1,5 @@
-foreach sample : samples
-  configure_file(input: sample, output: sample, copy: true, install_dir: data_dir / 'samples')
+# Samples are copied so that the programs find them from the build folder too.
+samples = []
+foreach name : ['fog_serial', 'fog_atomic', 'window_local', 'window_loop', 'window_single']
+  samples += fs.copyfile(name + '.warpline', install: true, install_dir: data_dir / 'samples')
 endforeach

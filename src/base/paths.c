@@ -11,17 +11,32 @@ static char *program_folder(void) {
   return g_path_get_dirname(program != NULL ? program : ".");
 }
 
-/* Installed programs lie in PREFIX/bin; in a build folder or bundle everything lies beside them. */
+/* Installed programs lie in one of two folders of their prefix. A build folder or bundle may have the name of
+ * either, but not the other one beside it. */
+static char *installation_prefix(const char *folder) {
+  static const char *const places[] = {"/" WPL_BIN_DIR, "/" WPL_PRIVATE_DIR};
+  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+    if (!g_str_has_suffix(folder, places[i]))
+      continue;
+    g_autofree char *prefix = g_strndup(folder, strlen(folder) - strlen(places[i]) + 1);
+    g_autofree char *other = g_build_filename(prefix, places[1 - i], NULL);
+    if (g_file_test(other, G_FILE_TEST_IS_DIR))
+      return g_steal_pointer(&prefix);
+  }
+  return NULL;
+}
+
+/* In a build folder or bundle everything lies beside the programs. */
 static char *find(const char *beside_programs, const char *under_prefix, const char *name) {
   g_autofree char *folder = program_folder();
-  g_autofree char *path = g_str_has_suffix(folder, "/bin")
-                              ? g_build_filename(folder, "..", under_prefix, name, NULL)
-                              : g_build_filename(folder, beside_programs, name, NULL);
+  g_autofree char *prefix = installation_prefix(folder);
+  g_autofree char *path = prefix != NULL ? g_build_filename(prefix, under_prefix, name, NULL)
+                                         : g_build_filename(folder, beside_programs, name, NULL);
   return g_canonicalize_filename(path, NULL);
 }
 
 char *wpl_path_of_program(const char *name) {
-  return find(".", "bin", name);
+  return find(".", WPL_BIN_DIR, name);
 }
 
 char *wpl_path_of_private(const char *name) {

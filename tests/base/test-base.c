@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "base/error.h"
 #include "base/json.h"
 #include "base/paths.h"
@@ -58,17 +60,30 @@ static void test_json(void) {
   g_assert_cmpstr(text, ==, "{\"name\":\"\\\"\\n\",\"values\":[9223372036854775807,0.25,null]}");
 }
 
+static void assert_path(const char *program_folder, char *(*find)(const char *), const char *expected) {
+  g_autofree char *folder = g_build_filename(g_get_home_dir(), program_folder, NULL);
+  g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
+  g_setenv("WARPLINE_PROGRAM_DIR", folder, TRUE);
+  g_autofree char *found = find("name");
+  g_autofree char *path = g_build_filename(g_get_home_dir(), expected, "name", NULL);
+  g_assert_cmpstr(found, ==, path);
+}
+
 static void test_paths(void) {
-  g_setenv("WARPLINE_PROGRAM_DIR", "/opt/moved/bin", TRUE);
-  g_autofree char *installed = wpl_path_of_data("samples");
-  g_assert_cmpstr(installed, ==, "/opt/moved/share/warpline/samples");
-  g_setenv("WARPLINE_PROGRAM_DIR", "/src/build", TRUE);
-  g_autofree char *built = wpl_path_of_private("warpline-cc");
-  g_assert_cmpstr(built, ==, "/src/build/warpline-cc");
+  assert_path("build", wpl_path_of_private, "build");
+  assert_path("build", wpl_path_of_data, "build/data");
+  /* By itself, this is a build folder or bundle of that name. */
+  assert_path(WPL_BIN_DIR, wpl_path_of_private, WPL_BIN_DIR);
+
+  assert_path(WPL_PRIVATE_DIR, wpl_path_of_private, WPL_PRIVATE_DIR);
+  assert_path(WPL_PRIVATE_DIR, wpl_path_of_program, WPL_BIN_DIR);
+  assert_path(WPL_PRIVATE_DIR, wpl_path_of_data, WPL_DATA_DIR);
+  assert_path(WPL_BIN_DIR, wpl_path_of_private, WPL_PRIVATE_DIR);
+  assert_path(WPL_BIN_DIR, wpl_path_of_data, WPL_DATA_DIR);
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, NULL);
+  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func("/base/quantities", test_quantities);
   g_test_add_func("/base/parse-time", test_parse_time);
   g_test_add_func("/base/text-stays-text", test_text_stays_text);

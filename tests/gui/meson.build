@@ -12,10 +12,8 @@ gui_harness_dep = declare_dependency(
   dependencies: harness_deps,
 )
 
-foreach folder : ['timeline', 'code', 'window']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('timeline')
+subdir('code')
+subdir('window')
 
 test('walk', executable('test-walk', 'test-walk.c', dependencies: gui_harness_dep), suite: 'gui', kwargs: test_defaults)

@@ -8,7 +8,7 @@ foreach name : ['fog_serial', 'fog_atomic']
       command: example_command,
       depend_files: 'fog.h',
       depends: instrumenter,
-      build_by_default: true,
+      build_by_default: get_option('tests'),
     ),
   }
 endforeach

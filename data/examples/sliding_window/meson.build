@@ -13,7 +13,7 @@ foreach name, options : {'window_local': [], 'window_loop': [], 'window_single':
       command: example_command,
       depend_files: 'sliding_window.h',
       depends: instrumenter,
-      build_by_default: true,
+      build_by_default: get_option('tests'),
     ),
   }
 endforeach
