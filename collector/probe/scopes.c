@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Recording an occurrence takes about 0.1 µs. Anything that launches a kernel is longer than this. */
+/* Recording an occurrence takes about 0.1 µs. A traced kernel launch takes 4 µs or more. */
 #define SHORT_NS 3000
 #define TRIAL_OCCURRENCES 256
 #define FIRST_BATCH 256
