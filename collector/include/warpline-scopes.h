@@ -11,13 +11,13 @@
  *   }
  *
  * A mark lasts to the end of its block, however that is left. Nothing needs linking, and the program runs
- * where Warpline is not installed. While nothing records, a mark costs a load and two branches. In device code
- * it is empty. For GCC, Clang and nvcc, from C89 and C++98 on. */
+ * where Warpline is not installed. While nothing records, a mark costs a load and two branches. In device
+ * code it is empty. For GCC, Clang and nvcc, from C89 and C++98 on. */
 #ifndef WARPLINE_SCOPES_H
 #define WARPLINE_SCOPES_H
 
-/* What follows, up to the macros at the end, is shared with the probe and is not for direct use. Programs that
- * are already built depend on its layout: a change needs a new WARPLINE_SCOPES_ABI and module symbol. */
+/* What follows, up to the macros at the end, is shared with the probe and is not for direct use. Programs
+ * that are already built depend on its layout: a change needs a new WARPLINE_SCOPES_ABI and module symbol. */
 #define WARPLINE_SCOPES_ABI 1
 
 struct warpline_site {
