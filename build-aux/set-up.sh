@@ -12,7 +12,7 @@ build_packages=(
 test_packages=(
   xvfb xauth xdotool openbox libx11-dev clang cmake python3 locales patchelf
   appstream desktop-file-utils mandoc bash-completion libgdk-pixbuf2.0-bin
-  openssh-server openssh-client openmpi-bin tcsh procps
+  openssh-client openmpi-bin tcsh procps
 )
 
 install_packages() {
