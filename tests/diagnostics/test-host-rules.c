@@ -134,6 +134,22 @@ static void test_copy_and_its_wait_are_one_cause(void) {
   g_assert_cmpint(wpl_findings_get(result.findings, 0)->saving, ==, with_copies - without_copies);
 }
 
+static void test_wait_after_copy_adds_to_its_cost(void) {
+  Program program = program_new();
+  int64_t kernel_end = 0;
+  for (int run = 0; run < 2; run++) {
+    int64_t start = program.now;
+    launch(&program, "step", MS);
+    kernel_end = program.gpu_free;
+    copy(&program, DOWN, WPL_MEMORY_PINNED, 10 * MB, FALSE);
+    synchronize(&program);
+    add_run(&program, start);
+  }
+  int64_t after_kernel = program.now - kernel_end;
+  g_auto(Diagnosed) result = diagnose(&program);
+  g_assert_cmpint(find(result.findings, "output-copied-every-run")->saving, ==, after_kernel);
+}
+
 static void test_allocations_that_set_up(void) {
   Program program = program_new();
   for (int i = 0; i < 30; i++)
@@ -261,6 +277,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/copies/what-counts-as-a-loop", test_what_counts_as_a_loop);
   g_test_add_func("/copies/copy-and-its-wait-are-one-cause", test_copy_and_its_wait_are_one_cause);
   g_test_add_func("/copies/taking-turns-is-one-finding", test_taking_turns_is_one_finding);
+  g_test_add_func("/copies/wait-after-copy-adds-to-its-cost", test_wait_after_copy_adds_to_its_cost);
   g_test_add_func("/allocations/that-set-up", test_allocations_that_set_up);
   g_test_add_func("/runs/every-run", test_every_run);
   g_test_add_func("/runs/in-separate-processes", test_runs_in_separate_processes);

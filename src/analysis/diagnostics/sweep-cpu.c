@@ -147,6 +147,12 @@ void wpl_sweep_close_call(WplSweep *sweep, const WplOpen *open) {
   if (open->kind == WPL_KIND_CALL_LAUNCH || open->kind == WPL_KIND_CALL_OTHER)
     return;
 
+  /* A wait with nothing left to wait for is part of the pause after the call that emptied the queue. */
+  if (open->kind == WPL_KIND_CALL_WAIT && sweep->gap.drained) {
+    wpl_account_book(&open->account, &(WplCost){.call_time = open->end - open->event.start});
+    return;
+  }
+
   /* The pauses among the work that it waited for are not its doing. */
   int64_t own_since = open->kind == WPL_KIND_CALL_WAIT ? sweep->gap.idle : sweep->idle_at_kernel;
   WplCost cost = {.call_time = open->end - open->event.start, .idle = idle - MAX(open->idle, own_since)};
