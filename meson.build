@@ -12,7 +12,7 @@ fs = import('fs')
 app_id = 'dev.warpline.Warpline'
 private_dir = get_option('libdir') / 'warpline'
 data_dir = get_option('datadir') / 'warpline'
-foreach folder : ['bindir', 'libdir', 'datadir']
+foreach folder : ['bindir', 'libdir', 'datadir', 'localedir']
   if fs.is_absolute(get_option(folder))
     error('Warpline finds its files relative to its programs. Choose a', folder, 'inside the prefix.')
   endif
@@ -77,6 +77,7 @@ config.set_quoted('WPL_APP_ID', app_id)
 config.set_quoted('WPL_BIN_DIR', get_option('bindir'))
 config.set_quoted('WPL_PRIVATE_DIR', private_dir)
 config.set_quoted('WPL_DATA_DIR', data_dir)
+config.set_quoted('WPL_LOCALE_DIR', get_option('localedir'))
 config.set10('WPL_HAVE_CUDA', have_cuda)
 config.set10('WPL_HAVE_COUNTERS', have_counters)
 configure_file(output: 'config.h', configuration: config)
@@ -96,9 +97,7 @@ subdir('collector')
 subdir('data')
 subdir('src/cli')
 subdir('src/app')
-if fs.exists('po/meson.build')
-  subdir('po')
-endif
+subdir('po')
 
 # The programs are declared here so that they lie side by side in the build folder, where they find each other.
 probe = shared_library('warpline-probe', dependencies: probe_dep, install: true, install_dir: private_dir)
@@ -106,7 +105,7 @@ collector_library = shared_library('warpline-collector', dependencies: collector
 warpline = executable('warpline', dependencies: cli_main_dep, install: true)
 # With this, --remote packs Warpline for a machine that has none.
 bundler = fs.copyfile('build-aux/make-bundle', install: true, install_dir: private_dir)
-programs = [probe, collector_library, warpline, bundler, samples]
+programs = [probe, collector_library, warpline, bundler, translations, samples]
 if libclang_dep.found()
   # It is loaded into compilers, which have no sanitizer runtime.
   overlay = shared_library(

@@ -2,6 +2,7 @@
 #include "app/timeline/picture.h"
 #include "app/window.h"
 #include "base/error.h"
+#include "base/language.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/selection.h"
@@ -9,7 +10,6 @@
 #include "formats/import.h"
 
 #include <glib/gi18n.h>
-#include <locale.h>
 
 static int fail(const GError *error) {
   wpl_command_say("%s", error->message);
@@ -72,7 +72,7 @@ static void record_in_new_window(GtkApplication *application, const WplInvocatio
 }
 
 int main(int argc, char **argv) {
-  setlocale(LC_ALL, "");
+  wpl_language_init();
   const char *first = argc > 1 ? argv[1] : "";
   if (g_str_has_prefix(first, "--export-png"))
     return export_png(argc, argv);

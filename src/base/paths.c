@@ -46,3 +46,7 @@ char *wpl_path_of_private(const char *name) {
 char *wpl_path_of_data(const char *name) {
   return find("data", WPL_DATA_DIR, name);
 }
+
+char *wpl_path_of_translations(void) {
+  return find("po", WPL_LOCALE_DIR, NULL);
+}

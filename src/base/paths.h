@@ -7,3 +7,4 @@
 char *wpl_path_of_program(const char *name); /* "warpline", "warpline-gui" */
 char *wpl_path_of_private(const char *name); /* "libwarpline-probe.so", "warpline-cc" */
 char *wpl_path_of_data(const char *name);    /* "samples/fog_serial.warpline" */
+char *wpl_path_of_translations(void);        /* holds de/LC_MESSAGES/warpline.mo */

@@ -1,13 +1,13 @@
 #include "config.h"
 
 #include "base/error.h"
+#include "base/language.h"
 #include "base/paths.h"
 #include "cli/command.h"
 #include "commands.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -62,10 +62,7 @@ static int run(const WplCommand *command, int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  setlocale(LC_ALL, "");
-  /* GLib would turn non-ASCII options and help into question marks under the C locale. */
-  if (g_str_equal(setlocale(LC_CTYPE, NULL), "C"))
-    setlocale(LC_CTYPE, "C.UTF-8");
+  wpl_language_init();
 
   const char *first = argc > 1 ? argv[1] : "";
   for (const WplCommand *const *command = commands; *command != NULL; command++)

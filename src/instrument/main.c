@@ -5,11 +5,11 @@
  *   warpline-cc --version                     shows `warpline doctor` that libclang loads */
 #include "config.h"
 
+#include "base/language.h"
 #include "instrument/compile.h"
 #include "instrument/dependency.h"
 #include "instrument/loop-table.h"
 
-#include <locale.h>
 #include <stdio.h>
 
 static void describe_loops(const WplFunction *function, gpointer table) {
@@ -47,7 +47,7 @@ static int print_loops(const char *const *argv) {
 }
 
 int main(int argc, char **argv) {
-  setlocale(LC_ALL, "");
+  wpl_language_init();
   if (argc > 2 && g_str_equal(argv[1], "compile"))
     return wpl_compile((const char *const *)argv + 2);
   if (argc > 2 && g_str_equal(argv[1], "loops"))

@@ -2,9 +2,9 @@
 #include "gui/harness.h"
 
 #include "app/job.h"
+#include "base/language.h"
 #include "support/scratch.h"
 
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -86,7 +86,7 @@ void wpl_gui_test_init(int *argc, char ***argv) {
   g_free(
       start_server((const char *const[]){"openbox", "--config-file", settings, "--startup", "echo", NULL}));
 
-  setlocale(LC_ALL, "");
+  wpl_language_init();
   adw_init();
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink", FALSE,
                "gtk-font-name", "Cantarell 11", NULL);

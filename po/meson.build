@@ -1,0 +1,9 @@
+# Without the gettext tools Warpline builds in English only.
+translations = []
+if find_program('msgfmt', required: have_gui).found()
+  translations = import('i18n').gettext(
+    meson.project_name(),
+    preset: 'glib',
+    args: ['--add-location=file', '--add-comments=Translators', '--no-wrap'],
+  )[0]
+endif
