@@ -23,6 +23,7 @@ app_sources = files(
   'panes/statistics-figures.c',
   'panes/statistics-pane.c',
   'panes/summary-pane.c',
+  'record/checks-button.c',
   'record/invocation.c',
   'record/output-view.c',
   'record/record-dialog.c',
@@ -72,6 +73,7 @@ app_deps = [
   record_status_dep,
   report_dep,
   gui_deps,
+  yajl_dep,
 ]
 
 # Linked whole, since nothing refers to the resources by name.

@@ -1,5 +1,6 @@
 #include "app/record/record-dialog.h"
 
+#include "app/record/checks-button.h"
 #include "app/record/output-view.h"
 #include "app/record/record-form.h"
 #include "app/record/recording.h"
@@ -20,6 +21,7 @@ struct _WplRecordDialog {
   GtkWidget *cancel, *back, *recent, *start, *stop, *open, *review;
   GtkStack *pages;
   WplRecordForm *form;
+  WplChecksButton *checks;
   GtkLabel *command, *note, *stage, *problem, *events, *kernels, *copies, *processes;
   GtkProgressBar *progress;
   WplOutputView *output;
@@ -42,6 +44,7 @@ static void set_state(WplRecordDialog *self, State state) {
   gtk_widget_set_visible(self->back, state == STATE_ENDED);
   gtk_widget_set_visible(self->recent, state == STATE_FORM &&
                                            g_menu_model_get_n_items(G_MENU_MODEL(self->recent_menu)) > 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->checks), state == STATE_FORM);
   gtk_widget_set_visible(self->start, state == STATE_FORM);
   gtk_widget_set_visible(self->stop, state == STATE_RUNNING);
   gtk_widget_set_sensitive(self->stop, !self->stopped);
@@ -57,6 +60,8 @@ static void show_text(GtkLabel *label, const char *text) {
 
 /* Shows exactly what would run. */
 static void on_form_changed(WplRecordDialog *self) {
+  g_autofree char *host = wpl_record_form_get_host(self->form);
+  wpl_checks_button_set_host(self->checks, host);
   g_autoptr(WplInvocation) invocation = wpl_record_form_get(self->form);
   g_autoptr(GError) error = NULL;
   g_auto(GStrv) arguments = wpl_invocation_arguments(invocation, &error);
@@ -225,6 +230,7 @@ static void wpl_record_dialog_class_init(WplRecordDialogClass *class) {
   gtk_widget_class_install_action(widget_class, "record.use-recent", "(ssss)", use_recent);
   gtk_widget_class_add_binding(widget_class, GDK_KEY_Escape, 0, on_escape, NULL);
 
+  g_type_ensure(WPL_TYPE_CHECKS_BUTTON);
   g_type_ensure(WPL_TYPE_OUTPUT_VIEW);
   g_type_ensure(WPL_TYPE_RECORD_FORM);
   gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/record-dialog.ui");
@@ -237,6 +243,7 @@ static void wpl_record_dialog_class_init(WplRecordDialogClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplRecordDialog, review);
   gtk_widget_class_bind_template_child(widget_class, WplRecordDialog, pages);
   gtk_widget_class_bind_template_child(widget_class, WplRecordDialog, form);
+  gtk_widget_class_bind_template_child(widget_class, WplRecordDialog, checks);
   gtk_widget_class_bind_template_child(widget_class, WplRecordDialog, command);
   gtk_widget_class_bind_template_child(widget_class, WplRecordDialog, note);
   gtk_widget_class_bind_template_child(widget_class, WplRecordDialog, stage);

@@ -11,7 +11,7 @@ static const char *const flags[] = {"kernel-profile", "line-profile", "gpu-metri
 
 struct _WplRecordForm {
   AdwBin parent_instance;
-  GtkEditable *program, *arguments, *directory, *environment, *entry, *other_options;
+  GtkEditable *program, *arguments, *directory, *environment, *host, *deploy, *entry, *other_options;
   GtkSpinButton *repeat;
 };
 
@@ -28,6 +28,13 @@ static const char *take_value(char ***word, const char *name) {
   return g_str_has_prefix(**word, name) && (**word)[strlen(name)] == '=' ? **word + strlen(name) + 1 : NULL;
 }
 
+static void add_to_deploy(WplRecordForm *self, const char *path) {
+  const char *others = gtk_editable_get_text(self->deploy);
+  g_autofree char *quoted = wpl_shell_join((const char *const[]){path, NULL});
+  g_autofree char *text = g_strconcat(others, *others != '\0' ? " " : "", quoted, NULL);
+  gtk_editable_set_text(self->deploy, text);
+}
+
 static gboolean take_option(WplRecordForm *self, char ***word) {
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
     if (g_str_has_prefix(**word, "--") && g_str_equal(**word + 2, flags[i])) {
@@ -39,6 +46,10 @@ static gboolean take_option(WplRecordForm *self, char ***word) {
     gtk_editable_set_text(self->entry, value);
   else if ((value = take_value(word, "--repeat")) != NULL)
     gtk_spin_button_set_value(self->repeat, g_ascii_strtod(value, NULL));
+  else if ((value = take_value(word, "--remote")) != NULL)
+    gtk_editable_set_text(self->host, value);
+  else if ((value = take_value(word, "--deploy")) != NULL)
+    add_to_deploy(self, value);
   return value != NULL;
 }
 
@@ -46,6 +57,8 @@ static void set_options(WplRecordForm *self, const char *options) {
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
     gtk_switch_set_active(switch_of(self, i), FALSE);
   gtk_editable_set_text(self->entry, "");
+  gtk_editable_set_text(self->host, "");
+  gtk_editable_set_text(self->deploy, "");
   gtk_spin_button_set_value(self->repeat, 1);
 
   g_auto(GStrv) words = wpl_words_split(options);
@@ -70,10 +83,39 @@ void wpl_record_form_set(WplRecordForm *self, const WplInvocation *invocation) {
 }
 
 /* People type "~/…", and no shell is there to expand it. */
-static char *typed_path(GtkEditable *entry) {
-  const char *text = gtk_editable_get_text(entry);
+static char *expand_home(const char *text) {
   gboolean at_home = text[0] == '~' && (text[1] == '/' || text[1] == '\0');
   return at_home ? g_strconcat(g_get_home_dir(), text + 1, NULL) : g_strdup(text);
+}
+
+static char *typed_path(GtkEditable *entry) {
+  return expand_home(gtk_editable_get_text(entry));
+}
+
+char *wpl_record_form_get_host(WplRecordForm *self) {
+  return g_strstrip(g_strdup(gtk_editable_get_text(self->host)));
+}
+
+static void append_option(GString *options, const char *name, const char *value) {
+  g_autofree char *words = wpl_shell_join((const char *const[]){name, value, NULL});
+  if (*value != '\0')
+    g_string_append_printf(options, "%s ", words);
+}
+
+static void append_remote_options(WplRecordForm *self, GString *options) {
+  g_autofree char *host = wpl_record_form_get_host(self);
+  if (*host == '\0')
+    return;
+  append_option(options, "--remote", host);
+  const char *text = gtk_editable_get_text(self->deploy);
+  g_auto(GStrv) inputs = wpl_words_split(text);
+  /* The open quote is passed on, to be reported. */
+  if (inputs == NULL)
+    g_string_append_printf(options, "--deploy %s ", text);
+  for (char **input = inputs; input != NULL && *input != NULL; input++) {
+    g_autofree char *path = expand_home(*input);
+    append_option(options, "--deploy", path);
+  }
 }
 
 static char *get_options(WplRecordForm *self) {
@@ -81,12 +123,10 @@ static char *get_options(WplRecordForm *self) {
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
     if (gtk_switch_get_active(switch_of(self, i)))
       g_string_append_printf(options, "--%s ", flags[i]);
-  const char *entry = gtk_editable_get_text(self->entry);
-  g_autofree char *quoted = wpl_shell_join((const char *const[]){entry, NULL});
-  if (*entry != '\0')
-    g_string_append_printf(options, "--entry %s ", quoted);
+  append_option(options, "--entry", gtk_editable_get_text(self->entry));
   if (gtk_spin_button_get_value_as_int(self->repeat) > 1)
     g_string_append_printf(options, "--repeat %d ", gtk_spin_button_get_value_as_int(self->repeat));
+  append_remote_options(self, options);
   g_string_append(options, gtk_editable_get_text(self->other_options));
   return g_strchomp(g_strdup(options->str));
 }
@@ -139,6 +179,7 @@ static void browse(GtkEditable *entry) {
 }
 
 static void on_changed(WplRecordForm *self) {
+  gtk_widget_set_visible(GTK_WIDGET(self->deploy), *gtk_editable_get_text(self->host) != '\0');
   g_signal_emit_by_name(self, "changed");
 }
 
@@ -155,6 +196,8 @@ static void wpl_record_form_class_init(WplRecordFormClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplRecordForm, arguments);
   gtk_widget_class_bind_template_child(widget_class, WplRecordForm, directory);
   gtk_widget_class_bind_template_child(widget_class, WplRecordForm, environment);
+  gtk_widget_class_bind_template_child(widget_class, WplRecordForm, host);
+  gtk_widget_class_bind_template_child(widget_class, WplRecordForm, deploy);
   gtk_widget_class_bind_template_child(widget_class, WplRecordForm, entry);
   gtk_widget_class_bind_template_child(widget_class, WplRecordForm, other_options);
   gtk_widget_class_bind_template_child(widget_class, WplRecordForm, repeat);
@@ -165,8 +208,8 @@ static void wpl_record_form_class_init(WplRecordFormClass *class) {
 
 static void wpl_record_form_init(WplRecordForm *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  GtkEditable *entries[] = {self->program,     self->arguments, self->directory,
-                            self->environment, self->entry,     self->other_options};
+  GtkEditable *entries[] = {self->program, self->arguments,     self->directory, self->environment,
+                            self->entry,   self->other_options, self->host,      self->deploy};
   for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
     g_signal_connect_swapped(entries[i], "changed", G_CALLBACK(on_changed), self);
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
