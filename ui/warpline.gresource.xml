@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/dev/warpline/Warpline">
     <file>banner.ui</file>
+    <file>checks-button.ui</file>
     <file>compare-view.ui</file>
     <file>diagnostics-pane.ui</file>
     <file>export-dialog.ui</file>

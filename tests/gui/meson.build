@@ -17,3 +17,4 @@ subdir('code')
 subdir('window')
 
 test('walk', executable('test-walk', 'test-walk.c', dependencies: gui_harness_dep), suite: 'gui', kwargs: test_defaults)
+subdir('remote')
