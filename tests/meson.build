@@ -18,6 +18,8 @@ foreach folder : [
   'diagnostics',
   'formats',
   'collector',
+  'remote',
+  'doctor',
   'gui',
   'gpu',
   'fuzz',
@@ -26,7 +28,7 @@ foreach folder : [
 ]
   subdir(folder)
 endforeach
-foreach folder : ['remote', 'doctor', 'translation']
+foreach folder : ['translation']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

@@ -4,13 +4,12 @@ helper_settings = {'include_directories': public_includes, 'dependencies': depen
 remote_helpers = [
   executable('echo-subject', 'echo-subject.c', kwargs: helper_settings),
   executable('rank-subject', 'rank-subject.c', kwargs: helper_settings),
-  shared_library('stand-in', 'stand-in.c', kwargs: helper_settings),
 ]
 
-foreach name : ['clusters', 'doctor', 'remote']
+foreach name : ['clusters', 'remote']
   test(
     name,
-    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [recorded_dep, record_status_dep, server_dep, yajl_dep]),
+    executable('test-' + name, 'test-@0@.c'.format(name), dependencies: [recorded_dep, record_status_dep, server_dep]),
     suite: 'remote',
     kwargs: test_defaults + {'depends': programs + remote_helpers},
   )
