@@ -7,7 +7,8 @@
 
 static const char *reason_to_skip;
 
-static GtkWindow *open_dialog(GtkWindow *window, const char *command, const char *directory, const char *options) {
+static GtkWindow *open_dialog(GtkWindow *window, const char *command, const char *directory,
+                              const char *options) {
   g_autoptr(WplInvocation) invocation = wpl_invocation_new(command, directory, "", options);
   GtkWindow *dialog = wpl_record_dialog_new(window, invocation);
   gtk_window_present(dialog);
@@ -21,7 +22,6 @@ static void test_checks(void) {
   wpl_gui_click_label(dialog, "No GPU Recording");
   wpl_gui_expect(dialog, "Driver");
   wpl_gui_expect(dialog, WPL_HAVE_CUDA ? "CUPTI was not found (/no/<such>.so" : "built without CUDA");
-  if (g_getenv("SHOT")) wpl_gui_screenshot(dialog, "/tmp/anywhere-1.png"); // SHOT
   wpl_gui_key("Escape");
   gtk_window_destroy(dialog);
   g_unsetenv("WARPLINE_CUPTI");
@@ -39,10 +39,8 @@ static void test_host_is_contacted_on_request(void) {
   g_assert_cmpstr(gtk_editable_get_text(wpl_gui_find_named(dialog, "deploy")), ==, "'a b' c");
   wpl_gui_expect(dialog, "--remote " WPL_TEST_HOST " --deploy 'a b' --deploy c -- true");
   g_assert_cmpuint(wpl_server_count_logins(), ==, 0);
-  if (g_getenv("SHOT")) wpl_gui_screenshot(dialog, "/tmp/anywhere-2.png"); // SHOT
   wpl_gui_click_label(dialog, "Check the Host");
   wpl_gui_expect(dialog, "This Warpline has no libclang.");
-  if (g_getenv("SHOT")) wpl_gui_screenshot(dialog, "/tmp/anywhere-3.png"); // SHOT
   g_assert_cmpuint(wpl_server_count_logins(), ==, 1);
   wpl_gui_key("Escape");
   gtk_editable_set_text(wpl_gui_find_named(dialog, "host"), "-v");
