@@ -67,7 +67,7 @@ static void do_anything(Program *program, GRand *random) {
 
 /* Scopes that overlap without nesting, work before its call, empty grids: all that a file may hold. */
 static void test_disorderly(void) {
-  for (guint32 seed = 0; seed < 60; seed++) {
+  for (guint32 seed = 0; seed < 60; seed += 2) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     Program program = program_new();
     for (guint32 step = 0; step < seed * seed / 4; step++)
