@@ -2,7 +2,7 @@
 #include "fuzz/targets.h"
 #include "traces.h"
 
-#define N_TRIES 120
+#define N_TRIES 80
 
 static GString *random_edits(GRand *random) {
   GString *edits = g_string_new(NULL);

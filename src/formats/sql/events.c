@@ -193,7 +193,7 @@ static int filter(sqlite3_vtab_cursor *base, int backwards, const char *conditio
   WplQuery query = wpl_focus_query(&source->focus, 0);
   for (int i = 0; i < n_values; i++) {
     Column column = conditions[2 * i] - 'A';
-    int relation = conditions[2 * i + 1], type = sqlite3_value_type(values[i]);
+    int relation = (unsigned char)conditions[2 * i + 1], type = sqlite3_value_type(values[i]);
     if (type == SQLITE_NULL)
       return SQLITE_OK; /* nothing compares with NULL */
     if (type == SQLITE_TEXT)
