@@ -67,7 +67,12 @@ foreach folder : ['include', 'extras/CUPTI/include', 'targets' / host_machine.cp
   endif
 endforeach
 have_cuda = cc.has_header('cupti.h', args: cuda_include_args, required: get_option('cuda'))
-have_counters = have_cuda and cc.has_header('cupti_range_profiler.h', args: cuda_include_args)
+# The range profiler came with CUDA 12.6. Its header alone proves nothing: it may be another toolkit's.
+have_counters = have_cuda and cc.get_define(
+  'CUPTI_API_VERSION',
+  prefix: '#include <cupti_version.h>',
+  args: cuda_include_args,
+).to_int() >= 24
 have_nvcc = have_cuda and nvcc.found()
 cuda_headers_dep = declare_dependency(compile_args: have_cuda ? cuda_include_args : [])
 

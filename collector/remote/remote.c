@@ -5,6 +5,7 @@
 #include "remote/adopt.h"
 #include "remote/run.h"
 
+#include <elf.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
@@ -69,6 +70,23 @@ static char *local_program(const Trip *trip) {
   return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
 }
 
+/* Or else the shell there would try it as a script, and complain of its syntax. */
+static gboolean check_processor(const WplHost *host, const char *program, GError **error) {
+  int wanted = g_str_equal(host->processor, "x86_64")    ? EM_X86_64
+               : g_str_equal(host->processor, "aarch64") ? EM_AARCH64
+                                                         : EM_NONE;
+  g_autoptr(GMappedFile) file = program != NULL ? g_mapped_file_new(program, FALSE, NULL) : NULL;
+  if (wanted == EM_NONE || file == NULL || g_mapped_file_get_length(file) < sizeof(Elf64_Ehdr))
+    return TRUE;
+  const Elf64_Ehdr *header = (const void *)g_mapped_file_get_contents(file);
+  if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_machine == wanted)
+    return TRUE;
+  g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
+              _("“%s” is not built for the processor of %s, which is %s. Build it for that processor."),
+              program, host->ssh->host, host->processor);
+  return FALSE;
+}
+
 static gboolean copy_into(Trip *trip, const char *path, const char *folder, GError **error) {
   g_autofree char *parent = g_path_get_dirname(path);
   g_autofree char *target = g_build_filename(trip->mirror, folder ?: parent, NULL);
@@ -120,7 +138,7 @@ static GStrv record_arguments(const Trip *trip, const char *copied_program) {
 static gboolean deploy_and_run(Trip *trip, int *exit_status, GError **error) {
   tell(trip, WPL_STAGE_DEPLOYING, -1);
   g_autofree char *program = local_program(trip);
-  if (!wpl_host_provide_warpline(trip->host, error) ||
+  if (!check_processor(trip->host, program, error) || !wpl_host_provide_warpline(trip->host, error) ||
       (program != NULL && !copy_into(trip, program, NULL, error)) || !copy_inputs(trip, error))
     return FALSE;
   g_autofree char *prologue = enter_folder(trip, program != NULL || trip->remote->deploy != NULL);

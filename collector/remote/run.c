@@ -41,7 +41,7 @@ typedef struct {
   WplHost *host;
   WplScript *control;
   GPid pid; /* of the ssh that carries the program; 0 once it has ended */
-  gboolean is_started, is_written, has_exited;
+  gboolean was_asked, is_started, is_written, has_exited;
   int exit_status;
   char *failure;
 } Run;
@@ -74,12 +74,13 @@ static char *control_script(const WplHost *host, const WplRemoteRun *request) {
 static gboolean start(Run *run, GError **error) {
   g_autofree char *command = g_strdup_printf("exec sh %s/run", run->host->home_path);
   run->pid = wpl_ssh_start_attached(run->host->ssh, command, wants_terminal(), has_input(), error);
-  return run->pid != 0;
+  run->was_asked = run->pid != 0;
+  return run->was_asked;
 }
 
 static gboolean take_line(Run *run, const char *line, GError **error) {
   g_auto(WplRecordStatus) status = {0};
-  if (g_str_equal(line, "ready") && run->pid == 0)
+  if (g_str_equal(line, "ready") && !run->was_asked)
     return start(run, error);
   if (g_str_equal(line, "started")) {
     run->is_started = TRUE;
@@ -154,7 +155,7 @@ gboolean wpl_remote_run(WplHost *host, const WplRemoteRun *request, int *exit_st
   }
   g_autofree char *has_recording = g_strdup_printf("ls %s | grep -q '[.]warpline'", host->home_path);
   host->is_kept =
-      run.is_started && (!run.has_exited || wpl_ssh_run(host->ssh, has_recording, NULL, NULL) != 1);
+      run.was_asked && (!run.has_exited || wpl_ssh_run(host->ssh, has_recording, NULL, NULL) != 1);
   if (failure != NULL)
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED, _("On %s: %s"), host->ssh->host, failure);
   else if (run.has_exited)

@@ -53,7 +53,7 @@ static void write_settings(guint16 port, const char *ssh) {
   write_file("sshd_config",
              "ListenAddress 127.0.0.1:%u\nHostKey %s/host\nAuthorizedKeysFile %s/user.pub\nPidFile none\n"
              "AuthenticationMethods publickey\nStrictModes no\nUsePAM no\nPermitUserRC no\n"
-             "SetEnv HOME=%s\nForceCommand %s/login\n",
+             "SetEnv HOME=%s\nForceCommand exec %s/login\n",
              port, folder, folder, folder, folder);
   write_file("ssh_config",
              "HostName 127.0.0.1\nPort %u\nHostKeyAlias " WPL_TEST_HOST
@@ -94,7 +94,7 @@ const char *wpl_server_reset(const char *shell) {
   g_autofree char *bin = g_build_filename(home, "bin", NULL);
   g_assert_no_errno(g_mkdir_with_parents(bin, 0700));
   write_file("login",
-             "#!/bin/sh\nexport HOME='%s' PATH='%s':/usr/bin:/bin\ncd\n"
+             "#!/bin/sh\nexport CONNECTION_PID=$PPID HOME='%s' PATH='%s':/usr/bin:/bin\ncd\n"
              "case $SSH_ORIGINAL_COMMAND in */run) ;; *) printf Welcome ;; esac\n"
              "exec %s -c \"$SSH_ORIGINAL_COMMAND\"\n",
              home, bin, shell);

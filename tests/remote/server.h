@@ -10,7 +10,8 @@
 const char *wpl_server_start(void);
 
 /* Gives it a new, empty home folder, which is returned, and this login shell. The home's `bin` leads its
- * PATH, and a greeting comes before what scripts print. */
+ * PATH, and a greeting comes before what scripts print. CONNECTION_PID there is the process that serves the
+ * connection. */
 const char *wpl_server_reset(const char *shell);
 /* Since the last reset. */
 guint wpl_server_count_logins(void);

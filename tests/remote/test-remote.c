@@ -86,6 +86,9 @@ static void test_bundle(void) {
 
 static void test_other_processor(void) {
   set_up("sh", FALSE);
+  must_run(home, "[ $(uname -m) = aarch64 ] && other=x86_64 || other=aarch64\n"
+                 "printf '#!/bin/sh\\necho %s\\n' $other >bin/uname; chmod +x bin/uname");
+  ASSERT_REFUSED(1, "is not built for the processor", REMOTE, "./echo");
   must_run(home, "printf '#!/bin/sh\\necho riscv64\\n' >bin/uname; chmod +x bin/uname");
   ASSERT_REFUSED(1, "warpline/bundles/riscv64", REMOTE, "./echo");
   must_run(NULL, "b=$XDG_DATA_HOME/warpline/bundles/riscv64; mkdir -p \"$b/lib\"; cd \"$b\"\n"
@@ -200,12 +203,23 @@ static void test_stop(void) {
   assert_cleaned_up();
 }
 
-static void test_killed_here(void) {
-  set_up("sh", TRUE);
-  interrupt(RECORD_THERE " ./echo wait </dev/null", SIGKILL);
+static void wait_for_session_there(void) {
   must_run(
       home,
       "for i in $(seq 600); do [ -f .cache/warpline/*/session.warpline ] && exit; sleep .1; done; false");
+}
+
+static void test_connection_breaks(void) {
+  set_up("sh", TRUE);
+  ASSERT_REFUSED(1, "What was recorded is in " WPL_TEST_HOST ":/", REMOTE, "sh", "-c",
+                 "kill $CONNECTION_PID; exec sleep 120");
+  wait_for_session_there();
+}
+
+static void test_killed_here(void) {
+  set_up("sh", TRUE);
+  interrupt(RECORD_THERE " ./echo wait </dev/null", SIGKILL);
+  wait_for_session_there();
 }
 
 static void test_fetch_fails(void) {
@@ -262,6 +276,7 @@ int main(int argc, char **argv) {
                                   {"/remote/input-and-status-255", test_input_and_status_255},
                                   {"/remote/ctrl-c", test_ctrl_c},
                                   {"/remote/stop", test_stop},
+                                  {"/remote/connection-breaks", test_connection_breaks},
                                   {"/remote/killed-here", test_killed_here},
                                   {"/remote/fetch-fails", test_fetch_fails},
                                   {"/remote/refusals", test_refusals},

@@ -62,7 +62,7 @@ static void add_row(WplChecksButton *self, const char *state, const char *title,
   show_state(GTK_IMAGE(icon), state);
   add_text(texts, title, "heading");
   add_text(texts, finding, NULL);
-  add_text(texts, remedy, "dim-label");
+  add_text(texts, remedy, NULL);
   gtk_box_append(GTK_BOX(row), icon);
   gtk_box_append(GTK_BOX(row), texts);
   gtk_box_append(self->list, row);
