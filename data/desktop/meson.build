@@ -1,9 +1,5 @@
 desktop_files = []
 foreach suffix, folder : {'.desktop': 'applications', '.metainfo.xml': 'metainfo', '.xml': 'mime/packages'}
-  if not fs.exists('../../po/LINGUAS')
-    desktop_files += fs.copyfile(app_id + suffix + '.in', app_id + suffix, install: true, install_dir: get_option('datadir') / folder)
-    continue
-  endif
   desktop_files += import('i18n').merge_file(
     input: app_id + suffix + '.in',
     output: app_id + suffix,
