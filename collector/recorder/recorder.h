@@ -41,7 +41,7 @@ gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const Wpl
                     GError **error);
 
 /* Writes the session of a spool that a recorder left behind, then removes the spool. */
-gboolean wpl_recover(const char *spool, const char *output, const WplProgress *progress, GError **error);
+gboolean wpl_recover(const char *path, const char *output, const WplProgress *progress, GError **error);
 
 /* Is given the spool's folder, and returns when the recording is to end: TRUE if that was asked for, FALSE if
  * the process is gone. */

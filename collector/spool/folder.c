@@ -61,7 +61,7 @@ WplSpool *wpl_spool_create(const char *path, WplSpoolOptions options, WplSpoolSt
   }
   if (fault == 0 && (fault = hold_control(spool, TRUE)) != 0)
     wpl_spool_remove(spool);
-  if (fault != 0) {
+  if (spool->control == NULL) {
     g_autofree char *folder = g_path_get_dirname(spool->path);
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
                 _("Cannot write to the folder “%s”: %s. Choose another place for the session with -o."),
@@ -84,7 +84,7 @@ WplSpool *wpl_spool_open(const char *path, GError **error) {
                 _("“%s” is still being recorded. Its session is written when the program ends."), path);
   else if (fault == EACCES || fault == EROFS || !g_file_test(path, G_FILE_TEST_EXISTS))
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED, _("Cannot open “%s”: %s."), path, g_strerror(fault));
-  else if (fault != 0 || spool->control->magic != WPL_SPOOL_MAGIC)
+  else if (spool->control == NULL || spool->control->magic != WPL_SPOOL_MAGIC)
     g_set_error(error, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT,
                 _("“%s” is not a spool. A spool is a folder whose name ends in “%s”, beside the session that "
                   "was being recorded."),

@@ -18,7 +18,7 @@ static size_t sizes[CUPTI_ACTIVITY_KIND_COUNT];
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static CUpti_TimestampCallbackFunc timestamp;
-static CUpti_CallbackFunc subscriber;
+static CUpti_CallbackFunc on_callback;
 static int n_launches;
 static gboolean has_run; /* from then on the real one ignores calls that are switched on one by one */
 
@@ -126,9 +126,9 @@ void fake_cupti_replay(FakeTwist twist) {
 void fake_cupti_call(const char *name) {
   const CUpti_CallbackDomain domain = CUPTI_CB_DOMAIN_RUNTIME_API;
   for (CUpti_CallbackId id = 0; id < N_IDS; id++) {
-    if (callbacks[domain][id] && subscriber != NULL && g_str_has_prefix(names[domain][id], name)) {
-      subscriber(NULL, domain, id, &(CUpti_CallbackData){.callbackSite = CUPTI_API_ENTER});
-      subscriber(NULL, domain, id, &(CUpti_CallbackData){.callbackSite = CUPTI_API_EXIT});
+    if (callbacks[domain][id] && on_callback != NULL && g_str_has_prefix(names[domain][id], name)) {
+      on_callback(NULL, domain, id, &(CUpti_CallbackData){.callbackSite = CUPTI_API_ENTER});
+      on_callback(NULL, domain, id, &(CUpti_CallbackData){.callbackSite = CUPTI_API_EXIT});
     }
   }
 }
@@ -139,10 +139,10 @@ static void call_driver(CUpti_CallbackId id, const char *symbol, const void *par
                              .symbolName = symbol, .context = (CUcontext)&captured};
   if (!callbacks[CUPTI_CB_DOMAIN_DRIVER_API][id])
     return;
-  subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+  on_callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
   n_launches += symbol != NULL;
   call.callbackSite = CUPTI_API_EXIT;
-  subscriber(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+  on_callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
 }
 
 void fake_cupti_launch_kernels(bool while_capturing) {
@@ -164,7 +164,7 @@ int fake_cupti_count_launches(void) {
 void fake_cupti_load_module(const char *cubin, size_t size) {
   CUpti_ModuleResourceData module = {1, size, cubin};
   if (callbacks[CUPTI_CB_DOMAIN_RESOURCE][CUPTI_CBID_RESOURCE_MODULE_LOADED])
-    subscriber(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED,
+    on_callback(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED,
                &(CUpti_ResourceData){.resourceDescriptor = &module});
 }
 
@@ -240,10 +240,10 @@ SETTER(cuptiActivityRegisterCallbacks, (CUpti_BuffersCallbackRequestFunc funcBuf
        request_buffer = funcBufferRequested, complete_buffer = funcBufferCompleted)
 SETTER(cuptiActivityRegisterTimestampCallback, (CUpti_TimestampCallbackFunc funcTimestamp),
        timestamp = funcTimestamp)
-SETTER(cuptiEnableCallback, (uint32_t enable, CUpti_SubscriberHandle handle, CUpti_CallbackDomain domain,
+SETTER(cuptiEnableCallback, (uint32_t enable, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
                              CUpti_CallbackId cbid), callbacks[domain][cbid] = enable)
 SETTER(cuptiSetThreadIdType, (CUpti_ActivityThreadIdType type))
-SETTER(cuptiUnsubscribe, (CUpti_SubscriberHandle handle), subscriber = NULL)
+SETTER(cuptiUnsubscribe, (CUpti_SubscriberHandle subscriber), on_callback = NULL)
 SETTER(cuptiGetResultString, (CUptiResult result, const char **str), *str = "CUPTI_ERROR_UNKNOWN")
 SETTER(cuptiGetVersion, (uint32_t *version),
        *version = g_ascii_strtoull(g_getenv("FAKE_VERSION") ?: "130001", NULL, 10))
@@ -251,11 +251,11 @@ SETTER(cuptiGetStreamIdEx, (CUcontext context, CUstream stream, uint8_t perThrea
        *streamId = GPOINTER_TO_UINT(stream))
 /* clang-format on */
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, void *userdata) {
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback, void *userdata) {
   MAY_FAIL();
-  if (subscriber != NULL)
+  if (on_callback != NULL)
     return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-  subscriber = callback;
+  on_callback = callback;
   return CUPTI_SUCCESS;
 }
 
