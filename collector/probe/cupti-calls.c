@@ -4,6 +4,7 @@
 
 static const CUpti_CallbackDomain domains[] = {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API};
 static WplCall calls[2][WPL_MAX_CALL_ID];
+static bool is_held_open;
 
 /* Launches, copies, memsets, allocation, waiting and loading. Frameworks make twenty other calls for each. */
 static const char *const traced[] = {
@@ -23,6 +24,10 @@ static const struct {
     {"cuDevicePrimaryCtxRetain*", WPL_CALL_CREATES_CONTEXT},
     {"cu*ProfilerStart*", WPL_CALL_STARTS_PROFILER},
     {"cu*ProfilerStop*", WPL_CALL_STOPS_PROFILER},
+    {"cu*Memcpy*Peer*", WPL_CALL_REACHES_PEER},
+    {"cu*EnablePeerAccess*", WPL_CALL_REACHES_PEER},
+    {"cu*IpcOpenMemHandle*", WPL_CALL_REACHES_PEER},
+    {"cuMemImportFromShareableHandle*", WPL_CALL_REACHES_PEER},
     {"cuMemAllocManaged*", WPL_CALL_ALLOCATES_MANAGED},
     {"cudaMallocManaged*", WPL_CALL_ALLOCATES_MANAGED},
 };
@@ -83,21 +88,29 @@ static void switch_calls(WplCallRoles role, bool enable) {
   }
 }
 
-/* Once the driver has started, CUPTI 13.0 accepts calls that are switched on one by one, but records none of
- * them. From then on we switch on all, and the others off again. */
-void wpl_calls_trace(bool enable, bool is_in_driver_start) {
-  static bool is_one_by_one;
-  bool can_choose = !wpl_probe_has_option(WPL_SPOOL_ALL_API) &&
-                    wpl_cupti.cuptiActivityEnableRuntimeApi != NULL &&
-                    wpl_cupti.cuptiActivityEnableDriverApi != NULL;
-  if (enable)
-    is_one_by_one = can_choose && is_in_driver_start;
-  if (is_one_by_one) {
+static bool can_choose(void) {
+  return !wpl_probe_has_option(WPL_SPOOL_ALL_API) && wpl_cupti.cuptiActivityEnableRuntimeApi != NULL &&
+         wpl_cupti.cuptiActivityEnableDriverApi != NULL;
+}
+
+/* CUPTI 13.0 records calls that are switched on one by one only if some call has been on ever since the
+ * driver started. Two that are rarely made see to that. */
+void wpl_calls_hold_open(bool hold) {
+  if (hold == is_held_open || !can_choose())
+    return;
+  is_held_open = hold;
+  WPL_CUPTI_CALL(cuptiActivityEnableRuntimeApi, CUPTI_RUNTIME_TRACE_CBID_cudaDriverGetVersion_v3020, hold);
+  WPL_CUPTI_CALL(cuptiActivityEnableDriverApi, CUPTI_DRIVER_TRACE_CBID_cuDriverGetVersion, hold);
+}
+
+/* Too late for that, all are switched on and the others off again, which costs twice as much. */
+void wpl_calls_trace(bool enable) {
+  if (is_held_open) {
     switch_calls(WPL_CALL_TRACED, enable);
     return;
   }
   wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_RUNTIME, enable);
   wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_DRIVER, enable);
-  if (enable && can_choose)
+  if (enable && can_choose())
     switch_calls(0, false);
 }

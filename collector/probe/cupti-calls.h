@@ -12,6 +12,7 @@ typedef enum {
   WPL_CALL_STARTS_PROFILER = 1 << 2,
   WPL_CALL_STOPS_PROFILER = 1 << 3,
   WPL_CALL_ALLOCATES_MANAGED = 1 << 4,
+  WPL_CALL_REACHES_PEER = 1 << 5,
 } WplCallRoles;
 
 typedef struct {
@@ -23,4 +24,6 @@ void wpl_calls_learn(void);
 /* Never NULL. */
 const WplCall *wpl_call(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 void wpl_calls_enable_callbacks(WplCallRoles roles);
-void wpl_calls_trace(bool enable, bool is_in_driver_start);
+/* Call it while the driver starts, if at all. It makes tracing cheaper. */
+void wpl_calls_hold_open(bool hold);
+void wpl_calls_trace(bool enable);

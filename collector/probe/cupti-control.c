@@ -7,6 +7,7 @@
 /* When this thread began to start the driver, or entered a call that may create a context. */
 static _Thread_local int64_t initializing_since, creating_since;
 static _Thread_local bool has_created;
+static _Atomic int n_contexts;
 
 static void note_startup(WplSpoolOverheadKind kind, int64_t *since) {
   if (*since != 0 && wpl_probe_is_recording())
@@ -21,7 +22,8 @@ void wpl_time_driver_start(void) {
 static bool start(void) {
   wpl_cupti_enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
   wpl_cupti_enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
-  wpl_calls_enable_callbacks(WPL_CALL_CREATES_CONTEXT | WPL_CALL_ALLOCATES_MANAGED);
+  wpl_cupti_enable_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  wpl_calls_enable_callbacks(WPL_CALL_CREATES_CONTEXT | WPL_CALL_ALLOCATES_MANAGED | WPL_CALL_REACHES_PEER);
   if (wpl_probe_has_option(WPL_SPOOL_PROFILER_API))
     wpl_calls_enable_callbacks(WPL_CALL_STARTS_PROFILER | WPL_CALL_STOPS_PROFILER);
   return true;
@@ -33,9 +35,13 @@ static void on_call(WplCallRoles roles, bool is_entry) {
     has_created = false;
   } else if ((roles & WPL_CALL_CREATES_CONTEXT) && has_created) {
     note_startup(WPL_OVERHEAD_CONTEXT, &creating_since);
+    if (n_contexts > 1)
+      wpl_gpu_trace_peer_copies();
   }
   if ((roles & WPL_CALL_ALLOCATES_MANAGED) && is_entry)
     wpl_gpu_trace_migrations();
+  if ((roles & WPL_CALL_REACHES_PEER) && is_entry)
+    wpl_gpu_trace_peer_copies();
   if (roles & (is_entry ? WPL_CALL_STOPS_PROFILER : WPL_CALL_STARTS_PROFILER) &&
       wpl_probe_has_option(WPL_SPOOL_PROFILER_API)) {
     wpl_spool_switch(wpl_probe_control, is_entry ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING);
@@ -50,7 +56,10 @@ static void on_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const 
     note_startup(WPL_OVERHEAD_INITIALIZATION, &initializing_since);
   } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
     has_created = true;
+    n_contexts++;
     wpl_gpu_watch_new_objects();
+  } else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    n_contexts--;
   }
 }
 

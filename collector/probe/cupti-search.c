@@ -39,14 +39,17 @@ static void *open_in(const char *root, int major) {
   return found;
 }
 
+int wpl_driver_number(const char *function) {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  int (*get)(int *) = driver != NULL ? dlsym(driver, function) : NULL;
+  int number = 0;
+  return get != NULL && get(&number) == 0 ? number : 0;
+}
+
 /* A CUPTI that is newer than the driver does not work. */
 static int newest_usable_major(void) {
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  int (*get_version)(int *) = driver != NULL ? dlsym(driver, "cuDriverGetVersion") : NULL;
-  int driver_version = 0;
-  if (get_version == NULL || get_version(&driver_version) != 0)
-    return NEWEST_MAJOR;
-  return driver_version / 1000 < NEWEST_MAJOR ? driver_version / 1000 : NEWEST_MAJOR;
+  int major = wpl_driver_number("cuDriverGetVersion") / 1000;
+  return major != 0 && major < NEWEST_MAJOR ? major : NEWEST_MAJOR;
 }
 
 void *wpl_cupti_search(void) {

@@ -4,6 +4,7 @@
 
 #include "probe/cupti-calls.h"
 #include "probe/cupti-records.h"
+#include "probe/cupti-search.h"
 #include "probe/gpu.h"
 #include "probe/imports.h"
 #include "probe/scopes.h"
@@ -37,7 +38,8 @@ static _Atomic clockid_t cupti_clock = CLOCK_MONOTONIC;
 
 /* Held while activities are switched. No callback of CUPTI's waits for it without a time limit. */
 static pthread_mutex_t switching = PTHREAD_MUTEX_INITIALIZER;
-static bool is_starting_driver, is_tracing, wants_migrations, has_migrations;
+static bool is_tracing, has_migrations, has_peer_copies;
+static _Atomic bool wants_migrations, wants_peer_copies;
 
 static bool is_running(void) {
   return phase == RUNNING && owner == getpid();
@@ -63,20 +65,22 @@ static void switch_migrations(bool enable) {
     wpl_cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
   has_migrations = enable && configure != NULL && configure(config, 2) == CUPTI_SUCCESS &&
                    wpl_cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER) == CUPTI_SUCCESS;
-  wants_migrations &= has_migrations == enable;
+  if (has_migrations != enable)
+    wants_migrations = false;
 }
 
 static void switch_activities(bool enable) {
   static const CUpti_ActivityKind kinds[] = {
-      CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-      CUPTI_ACTIVITY_KIND_MEMCPY2,           CUPTI_ACTIVITY_KIND_MEMSET,
+      CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+      CUPTI_ACTIVITY_KIND_MEMCPY,
+      CUPTI_ACTIVITY_KIND_MEMSET,
       CUPTI_ACTIVITY_KIND_OVERHEAD,
   };
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
     wpl_cupti_switch_kind(kinds[i], enable);
   if (!wpl_probe_has_option(WPL_SPOOL_LIGHT))
     wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_MEMORY2, enable);
-  wpl_calls_trace(enable, is_starting_driver);
+  wpl_calls_trace(enable);
   is_tracing = enable;
 }
 
@@ -95,6 +99,10 @@ static void follow_state(void) {
     switch_activities(wanted);
   if ((wanted && wants_migrations) != has_migrations)
     switch_migrations(!has_migrations);
+  if ((wanted && wants_peer_copies) != has_peer_copies) {
+    has_peer_copies = !has_peer_copies;
+    wpl_cupti_switch_kind(CUPTI_ACTIVITY_KIND_MEMCPY2, has_peer_copies);
+  }
   pthread_mutex_unlock(&switching);
 }
 
@@ -105,11 +113,15 @@ void wpl_gpu_follow_state(void) {
 
 void wpl_gpu_trace_migrations(void) {
   static atomic_flag asked = ATOMIC_FLAG_INIT;
-  if (is_running() && !atomic_flag_test_and_set(&asked) && lock_switching()) {
+  if (!atomic_flag_test_and_set(&asked)) {
     wants_migrations = true;
-    pthread_mutex_unlock(&switching);
-    follow_state();
+    wpl_gpu_follow_state();
   }
+}
+
+void wpl_gpu_trace_peer_copies(void) {
+  if (!atomic_exchange(&wants_peer_copies, true))
+    wpl_gpu_follow_state();
 }
 
 static bool flush(uint32_t flags) {
@@ -208,6 +220,7 @@ static void yield(void) {
   if (!end_session(YIELDING))
     return;
   wpl_probe_report(WPL_PROBLEM_BUFFERS_STOLEN, NULL, NULL, 0);
+  wpl_calls_hold_open(false);
   wpl_cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_DEVICE);
   wpl_cupti.cuptiUnsubscribe(subscriber);
   wpl_cupti.cuptiSetThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_DEFAULT);
@@ -302,10 +315,10 @@ static bool start_session(bool is_in_driver_start) {
     }
   WPL_CUPTI_CALL(cuptiActivityEnableAndDump, CUPTI_ACTIVITY_KIND_DEVICE);
   owner = getpid();
-  is_starting_driver = is_in_driver_start;
+  wpl_calls_hold_open(is_in_driver_start && !wpl_probe_has_option(WPL_SPOOL_NO_TRACE));
+  wants_peer_copies = !is_in_driver_start && wpl_driver_number("cuDeviceGetCount") > 1;
   phase = RUNNING;
   follow_state();
-  is_starting_driver = false;
   return start_flusher() && atexit(leave) == 0 && at_quick_exit(leave) == 0;
 }
 

@@ -84,7 +84,8 @@ static Entry *remember(uint32_t id, const void *bytes, size_t size, uint32_t has
   return entry;
 }
 
-static uint32_t define(const void *bytes, size_t size, bool must_keep, Entry **kept) {
+__attribute__((noinline)) static uint32_t define(const void *bytes, size_t size, bool must_keep,
+                                                 Entry **kept) {
   size = size < WPL_SPOOL_MAX_DEFINITION ? size : WPL_SPOOL_MAX_DEFINITION;
   uint32_t hash = wpl_probe_hash(bytes, size);
   WplSpoolLock lock;

@@ -176,6 +176,8 @@ static uintptr_t register_string(Domain domain, const char *text) {
   return wpl_probe_define_text(text);
 }
 
+#define HOT __attribute__((flatten))
+
 /* clang-format off */
 static void mark_ex(const WplNvtxAttributes *event) { mark(0, message_of(event)); }
 static void mark_ascii(const char *text) { mark(0, ASCII(text)); }
@@ -183,10 +185,10 @@ static void mark_wide(const wchar_t *text) { mark(0, WIDE(text)); }
 static uint64_t start_ex(const WplNvtxAttributes *event) { return start(0, message_of(event)); }
 static uint64_t start_ascii(const char *text) { return start(0, ASCII(text)); }
 static uint64_t start_wide(const wchar_t *text) { return start(0, WIDE(text)); }
-static int push_ex(const WplNvtxAttributes *event) { return push(0, message_of(event)); }
-static int push_ascii(const char *text) { return push(0, ASCII(text)); }
+HOT static int push_ex(const WplNvtxAttributes *event) { return push(0, message_of(event)); }
+HOT static int push_ascii(const char *text) { return push(0, ASCII(text)); }
 static int push_wide(const wchar_t *text) { return push(0, WIDE(text)); }
-static int pop(void) { return domain_pop(0); }
+HOT static int pop(void) { return domain_pop(0); }
 static void name_thread_wide(uint32_t tid, const wchar_t *name) { name_thread(tid, NARROW(name)); }
 static void domain_mark(Domain domain, const WplNvtxAttributes *event) { mark(domain, message_of(event)); }
 static uint64_t domain_start(Domain domain, const WplNvtxAttributes *event) { return start(domain, message_of(event)); }

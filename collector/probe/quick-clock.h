@@ -18,12 +18,9 @@ typedef struct {
 #define WPL_CLOCK_STRETCH (UINT64_C(1) << 17)
 #define WPL_CLOCK_SLOWEST_READING 512 /* ticks; the thread was interrupted if it took more */
 
-static inline int64_t wpl_quick_clock_now(WplQuickClock *clock) {
-  uint64_t before = __builtin_ia32_rdtsc();
+__attribute__((noinline, unused)) static int64_t wpl_quick_clock_read(WplQuickClock *clock, uint64_t before) {
+  int64_t now = wpl_spool_now();
   uint64_t passed = before - clock->ticks;
-  int64_t now = passed < WPL_CLOCK_STRETCH && clock->rate != 0
-                    ? clock->read_at + (int64_t)(passed * clock->rate / WPL_CLOCK_STRETCH)
-                    : wpl_spool_now();
   if (passed >= WPL_CLOCK_STRETCH) {
     uint64_t reading = __builtin_ia32_rdtsc() - before;
     bool is_sharp = reading < WPL_CLOCK_SLOWEST_READING;
@@ -33,6 +30,15 @@ static inline int64_t wpl_quick_clock_now(WplQuickClock *clock) {
     clock->ticks = is_sharp ? before + reading / 2 : 0;
     clock->read_at = now;
   }
+  return now;
+}
+
+static inline int64_t wpl_quick_clock_now(WplQuickClock *clock) {
+  uint64_t ticks = __builtin_ia32_rdtsc();
+  uint64_t passed = ticks - clock->ticks;
+  int64_t now = passed < WPL_CLOCK_STRETCH && clock->rate != 0
+                    ? clock->read_at + (int64_t)(passed * clock->rate / WPL_CLOCK_STRETCH)
+                    : wpl_quick_clock_read(clock, ticks);
   return clock->latest = now > clock->latest ? now : clock->latest;
 }
 

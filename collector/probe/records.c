@@ -127,21 +127,33 @@ bool wpl_probe_write(const void *record, size_t size) {
   return true;
 }
 
-__attribute__((flatten)) bool wpl_probe_write_brief(uint8_t type, uint16_t id, uint32_t depth) {
-  const size_t size = sizeof(WplSpoolMoment) + sizeof(WplSpoolRecord);
-  /* The time that a new chunk takes is left outside the range. */
-  int64_t end = (type & WPL_FAMILY_NOTES) && !has_room(&self.cursor, size) ? wpl_probe_now() : 0;
-  WplSpoolMoment *room = wpl_probe_reserve(size);
-  if (room == NULL)
+/* The time that a new chunk takes is left outside the range. */
+__attribute__((noinline)) static bool write_with_anchor(uint8_t type, uint16_t id, uint32_t depth,
+                                                        int64_t time) {
+  WplSpoolMoment *anchor = wpl_probe_reserve(sizeof *anchor + sizeof(WplSpoolRecord));
+  if (anchor == NULL)
     return false;
-  int64_t time = end != 0 ? end : wpl_quick_clock_now(&self.clock);
-  if (self.anchor == 0 || (uint64_t)(time - self.anchor) >> WPL_BRIEF_TIME_BITS != 0) {
-    self.anchor = room->time = time;
-    publish(&self.cursor, sizeof *room, WPL_RECORD_ANCHOR, 0, 0);
-  }
-  wpl_probe_commit(self.cursor.next, sizeof room->head, type, id,
-                   (time - self.anchor) << WPL_BRIEF_DEPTH_BITS | depth);
+  self.anchor = anchor->time = type & WPL_FAMILY_NOTES ? time : wpl_quick_clock_now(&self.clock);
+  publish(&self.cursor, sizeof *anchor, WPL_RECORD_ANCHOR, 0, 0);
+  wpl_probe_commit(self.cursor.next, sizeof(WplSpoolRecord), type, id, depth);
   return true;
+}
+
+/* Small enough to be inlined, for the case in which there is room and the anchor is near. */
+bool wpl_probe_write_brief(uint8_t type, uint16_t id, uint32_t depth) {
+  Thread *thread = &self;
+  if (thread->busy)
+    return false;
+  thread->busy = true;
+  atomic_signal_fence(memory_order_seq_cst);
+  int64_t time = wpl_quick_clock_now(&thread->clock);
+  uint64_t since = time - thread->anchor;
+  bool is_usual = since >> WPL_BRIEF_TIME_BITS == 0 && has_room(&thread->cursor, sizeof(WplSpoolRecord));
+  if (__builtin_expect(is_usual, true))
+    publish(&thread->cursor, sizeof(WplSpoolRecord), type, id, since << WPL_BRIEF_DEPTH_BITS | depth);
+  atomic_signal_fence(memory_order_seq_cst);
+  thread->busy = false;
+  return is_usual || write_with_anchor(type, id, depth, time);
 }
 
 void wpl_probe_count_dropped(int64_t events) {

@@ -74,6 +74,7 @@ static void add_device(CUpti_Activity *record) {
 
 static void twisted(const char *how) {
   start_driver();
+  fake_cupti_call("cudaDeviceEnablePeerAccess");
   fake_cupti_replay(g_str_equal(how, "zero")   ? lose_times
                     : g_str_equal(how, "skew") ? skew_times
                                                : add_device);

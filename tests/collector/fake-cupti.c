@@ -20,7 +20,7 @@ static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static CUpti_TimestampCallbackFunc timestamp;
 static CUpti_CallbackFunc on_callback;
 static int n_launches;
-static gboolean has_run; /* from then on the real one ignores calls that are switched on one by one */
+static gboolean has_run;
 
 static void *record_of(WplCaptured *head) {
   return head + 1;
@@ -74,6 +74,11 @@ static gboolean is_enabled(const CUpti_Activity *record) {
     return calls[CUPTI_CB_DOMAIN_RUNTIME_API][api->cbid];
   return record->kind == CUPTI_ACTIVITY_KIND_DRIVER ? calls[CUPTI_CB_DOMAIN_DRIVER_API][api->cbid]
                                                     : kinds[record->kind];
+}
+
+/* Like the real one, it ignores a call that is switched on by itself late, unless another has stayed on. */
+static gboolean is_heeded(void) {
+  return !has_run || memchr(calls, TRUE, sizeof calls) != NULL;
 }
 
 static void switch_kind(CUpti_ActivityKind kind, gboolean enable) {
@@ -165,7 +170,7 @@ void fake_cupti_load_module(const char *cubin, size_t size) {
   CUpti_ModuleResourceData module = {1, size, cubin};
   if (callbacks[CUPTI_CB_DOMAIN_RESOURCE][CUPTI_CBID_RESOURCE_MODULE_LOADED])
     on_callback(NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED,
-               &(CUpti_ResourceData){.resourceDescriptor = &module});
+                &(CUpti_ResourceData){.resourceDescriptor = &module});
 }
 
 bool fake_cupti_is_flushed(void) {
@@ -230,9 +235,9 @@ CUptiResult cuptiActivityEnableAndDump(CUpti_ActivityKind kind) {
 SETTER(cuptiActivityEnable, (CUpti_ActivityKind kind), switch_kind(kind, TRUE))
 SETTER(cuptiActivityDisable, (CUpti_ActivityKind kind), switch_kind(kind, FALSE))
 SETTER(cuptiActivityEnableRuntimeApi, (CUpti_CallbackId cbid, uint8_t enable),
-       calls[CUPTI_CB_DOMAIN_RUNTIME_API][cbid] = enable && !has_run)
+       calls[CUPTI_CB_DOMAIN_RUNTIME_API][cbid] = enable && is_heeded())
 SETTER(cuptiActivityEnableDriverApi, (CUpti_CallbackId cbid, uint8_t enable),
-       calls[CUPTI_CB_DOMAIN_DRIVER_API][cbid] = enable && !has_run)
+       calls[CUPTI_CB_DOMAIN_DRIVER_API][cbid] = enable && is_heeded())
 SETTER(cuptiActivityConfigureUnifiedMemoryCounter,
        (CUpti_ActivityUnifiedMemoryCounterConfig *config, uint32_t count))
 SETTER(cuptiActivityRegisterCallbacks, (CUpti_BuffersCallbackRequestFunc funcBufferRequested,

@@ -18,7 +18,7 @@ typedef struct {
   { #function, function }
 
 static inline int play_scene(const Scene *scenes, char **argv) {
-  setvbuf(stdout, NULL, _IONBF, 0);
+  setvbuf(stdout, NULL, _IOLBF, 0);
   while (strcmp(scenes->name, argv[1]) != 0)
     scenes++;
   scenes->play(argv[2] != NULL ? argv[2] : "");

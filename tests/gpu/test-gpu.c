@@ -39,6 +39,8 @@ static void test_mixed(void) {
   g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_CALL_OTHER, "cudaStreamCreate"), ==, 0);
   wpl_only_event(run.session, WPL_KIND_STARTUP, "Context creation");
   WplEvent copy = wpl_only_event(run.session, WPL_KIND_COPY, "Memcpy DtoD");
+  g_autoptr(GArray) spins = wpl_events_named(run.session, WPL_KINDS(WPL_KIND_KERNEL), "*spin*");
+  g_assert_cmpint(copy.end, <=, g_array_index(spins, WplEvent, 0).start);
   g_assert_cmpstr(wpl_session_stream(run.session, wpl_session_lane(run.session, copy.lane)->owner)->name, ==,
                   "side stream");
 }

@@ -88,6 +88,7 @@ def attach(library, *sessions):
 def timed(requests, replies):
     """For each line of the pipe `requests`, takes that many steps and replies with their median time."""
     step = make_step()
+    torch.cuda.profiler.start()
     with open(requests) as lines, open(replies, "w", buffering=1) as reply:
         for line in lines:
             times = []

@@ -82,9 +82,10 @@ def take_turn(requests, replies):
 
 
 def step():
-    """The three programs run side by side and take turns, since starting PyTorch takes far longer than a turn."""
+    """The programs run side by side and take turns, since starting PyTorch takes far longer than a turn."""
     print("Training step, ns; the ratio is of the time added")
     launchers = {"plain": [], "warpline": warpline(), "nsys": nsys()}
+    launchers["resumed"] = warpline("--start-paused", "-o", scratch / "resumed.warpline")
     with contextlib.ExitStack() as stack:
         for name, words in launchers.items():
             pipes = [scratch / f"{name}.requests", scratch / f"{name}.replies"]
@@ -98,7 +99,7 @@ def step():
             replies = stack.enter_context(open(scratch / f"{name}.replies"))
             turns[name] = functools.partial(take_turn, requests, replies)
             turns[name]()
-        plain, ours, theirs = medians(turns, 12 * options.rounds)
+        plain, ours, theirs, _ = medians(turns, 12 * options.rounds)
     verdict((ours - plain) / (theirs - plain), 0.5)
 
 
