@@ -15,8 +15,20 @@ if have_cuda
   )
   subjects = [
     executable('nvtx-subject', 'nvtx-subject.c', dependencies: subject_deps, kwargs: subject_settings),
-    executable('api-subject', 'api-subject.c', dependencies: subject_deps, link_with: collector_library, kwargs: subject_settings),
-    executable('cuda-subject', 'cuda-subject.c', dependencies: [subject_deps, gio_dep], link_with: fake_cupti, kwargs: subject_settings),
+    executable(
+      'api-subject',
+      'api-subject.c',
+      dependencies: subject_deps,
+      link_with: collector_library,
+      kwargs: subject_settings,
+    ),
+    executable(
+      'cuda-subject',
+      'cuda-subject.c',
+      dependencies: [subject_deps, gio_dep],
+      link_with: fake_cupti,
+      kwargs: subject_settings,
+    ),
     shared_library('marker', 'marker.c', c_args: '-g', dependencies: subject_deps),
   ]
 endif
