@@ -61,7 +61,7 @@ static inline WplRgb wpl_scene_color(const WplScene *scene, WplColor color) {
 }
 
 /* `box` spans the events' part of a track. */
-void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId lane, WplBox box);
+void wpl_scene_draw_lane(WplScene *scene, const WplAxis *axis, WplId id, WplBox box);
 /* Bars alone, whatever the filter. */
 void wpl_scene_draw_strip(WplScene *scene, const WplAxis *axis, WplSpans spans, WplBox box);
 /* One event, over whatever is there. */

@@ -84,9 +84,16 @@ static void count_exact(Tour *tour) {
   tour->n_exact++;
 }
 
+/* Diagnosing a large session on a busy machine outlasts a test's patience. */
+static void settle(void) {
+  while (wpl_jobs_are_busy())
+    g_main_context_iteration(NULL, TRUE);
+  wpl_gui_settle();
+}
+
 static WplTour take_tour(WplTimeline *timeline) {
   wpl_timeline_move(timeline, wpl_view_of_range(wpl_timeline_limits(timeline)), WPL_MOVE_DRAG);
-  wpl_gui_settle();
+  settle();
   g_autoptr(GArray) painting = g_array_new(FALSE, FALSE, sizeof(double));
   g_autoptr(GArray) painting_cpu = g_array_copy(painting), whole = g_array_copy(painting);
   Tour tour = {timeline, .painting = painting, .painting_cpu = painting_cpu, .whole = whole};
@@ -98,7 +105,8 @@ static WplTour take_tour(WplTimeline *timeline) {
                         G_CONNECT_AFTER | G_CONNECT_SWAPPED);
   g_signal_connect_swapped(timeline, "painted", G_CALLBACK(count_exact), &tour);
   guint tick = gtk_widget_add_tick_callback(GTK_WIDGET(timeline), on_tick, &tour, NULL);
-  wpl_gui_wait_until(tour.frame >= DIVES * DIVE_FRAMES);
+  while (tour.frame < DIVES * DIVE_FRAMES)
+    g_main_context_iteration(NULL, TRUE);
   gtk_widget_remove_tick_callback(GTK_WIDGET(timeline), tick);
   g_signal_handlers_disconnect_by_data(clock, &tour);
   g_signal_handlers_disconnect_by_data(timeline, &tour);
@@ -146,7 +154,7 @@ WplTrial wpl_trial_run(const char *path, gboolean tour) {
   trial.first_paint = painted - launched;
 
   if (file == NULL || tour)
-    wpl_gui_settle();
+    settle();
   if (tour) {
     WplTimeline *timeline = wpl_gui_find(window, WPL_TYPE_TIMELINE);
     trial.with_panes = take_tour(timeline);

@@ -16,6 +16,12 @@
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplScene, wpl_scene_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cairo_surface_t, cairo_surface_destroy)
 
+/* Fontconfig keeps its settings by offsets, which LeakSanitizer takes for lost pointers. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+  return "leak:libfontconfig\n";
+}
+
 static void set_up(WplScene *scene, WplSession *session, int scale, void (*arrived)(gpointer)) {
   PangoFontDescription *font = pango_font_description_from_string("Sans 10");
   wpl_scene_init(scene, session, wpl_stamps_new(font, 96, scale), arrived, NULL);
