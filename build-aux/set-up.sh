@@ -10,7 +10,7 @@ build_packages=(
 )
 # shellcheck disable=SC2034 # used by the scripts that source this one
 test_packages=(
-  xvfb xauth xdotool openbox libx11-dev clang cmake python3 locales patchelf
+  xvfb xauth xdotool openbox libx11-dev clang cmake python3 locales patchelf dbus-daemon at-spi2-core
   appstream desktop-file-utils mandoc bash-completion libgdk-pixbuf2.0-bin
   openssh-client openmpi-bin tcsh procps
 )

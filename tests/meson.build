@@ -20,6 +20,7 @@ foreach folder : [
   'collector',
   'remote',
   'doctor',
+  'i18n',
   'gui',
   'gpu',
   'fuzz',

@@ -58,7 +58,7 @@ static void explain_losses(const WplEnding *ending, WplWriter *writer, const Wpl
             "%s event was dropped, since the spool could not grow: %s. Record to a disk with more room.",
             "%s events were dropped, since the spool could not grow: %s. Record to a disk with more room.",
             dropped),
-        wpl_format_count(dropped).text, g_strerror(control->write_error));
+        wpl_format_count(dropped).text, strerror(control->write_error));
   if (ending->n_unfinished > 0)
     wpl_writer_warn(
         writer,

@@ -14,6 +14,8 @@ void wpl_language_init(void) {
   bindtextdomain(GETTEXT_PACKAGE, folder);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
+  /* GLib decides at its first call whether to translate at all. That must not be under a WplEnglish. */
+  (void)g_dgettext(NULL, "");
 }
 
 /* A WplEnglish is the locale to go back to. */

@@ -13,3 +13,7 @@ typedef struct WplEnglish WplEnglish;
 WplEnglish *wpl_english_begin(void);
 void wpl_english_end(WplEnglish *english);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplEnglish, wpl_english_end)
+
+/* Translates a message that was formatted in English, such as a session's warning, by finding the format that
+ * it came from. Other text comes back unchanged. It goes through the whole catalogue. */
+char *wpl_translate_stored(const char *message);

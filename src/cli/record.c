@@ -3,6 +3,7 @@
 #include "cli/record.h"
 
 #include "base/error.h"
+#include "base/language.h"
 #include "base/paths.h"
 #include "base/units.h"
 #include "cli/command.h"
@@ -224,8 +225,14 @@ static gboolean record_once(Request *request, int *exit_status, GError **error) 
   return wpl_record_remote(&request->options, &remote, exit_status, wpl_command_progress(), error);
 }
 
+/* Stages and errors go into the status lines, which programs read. */
+static WplEnglish *english_for_status(const Request *request) {
+  return request->status_fd >= 0 ? wpl_english_begin() : NULL;
+}
+
 /* Returns the session's path. */
 static char *record(Request *request, int *exit_status, GError **error) {
+  g_autoptr(WplEnglish) english = english_for_status(request);
   WplRecordOptions *options = &request->options;
   g_autofree char *program = g_path_get_basename(options->argv[0]);
   /* Ranks that start together may each find the same number free. */
@@ -259,7 +266,9 @@ static int run(int argc, char **argv, GError **error) {
   if (!parse(&request, &argc, &argv, error))
     return 0;
   g_autoptr(GError) fault = NULL;
+  WplEnglish *english = english_for_status(&request);
   gboolean is_valid = check(&request, &fault);
+  g_clear_pointer(&english, wpl_english_end);
   g_autofree char *options_text = describe_options(&request, TRUE);
   WplRecordOptions *options = &request.options;
   options->argv = (const char *const *)argv;

@@ -28,10 +28,10 @@ static GVariant *analyse_file(const char *path, GCancellable *cancellable, const
   g_autoptr(GSubprocess) analyser =
       g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL, program,
                        "loops", path, "-I", folder, "-I", interface, NULL);
-  *reason = _("Warpline was built without libclang");
+  *reason = N_("Warpline was built without libclang");
   if (analyser == NULL)
     return NULL;
-  *reason = _("Clang cannot parse its file");
+  *reason = N_("Clang cannot parse its file");
   g_autofree char *text = NULL;
   if (!g_subprocess_communicate_utf8(analyser, NULL, cancellable, &text, NULL, NULL)) {
     g_subprocess_force_exit(analyser);
@@ -44,7 +44,7 @@ static void note_loop(WplWriter *writer, WplId id, GVariant *table, const char *
   const WplSite marked = *(const WplSite *)wpl_writer_get(writer, WPL_TABLE_SITES, id);
   WplSite site = marked;
   site.dependency = WPL_DEPENDENCY_UNKNOWN;
-  site.reason = table != NULL ? _("no loop was found at its line") : reason;
+  site.reason = table != NULL ? N_("no loop was found at its line") : reason;
   guint32 nearest = marked.line + MAX_LINES_AHEAD;
   for (gsize i = 0; table != NULL && i < g_variant_n_children(table); i++) {
     WplSite found = marked;
@@ -89,7 +89,7 @@ gboolean wpl_add_loop_notes(WplWriter *writer, const char *directory, const WplP
                            error))
       return FALSE;
     const WplSource *source = wpl_writer_get(writer, WPL_TABLE_SOURCES, id);
-    const char *reason = _("its file was not found");
+    const char *reason = N_("its file was not found");
     g_autofree char *path = find_file(source, directory);
     g_autoptr(GVariant) table =
         path != NULL ? analyse_file(path, progress != NULL ? progress->cancellable : NULL, &reason) : NULL;

@@ -1,5 +1,6 @@
 #include "code/names.h"
 
+#include <glib/gi18n.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
@@ -208,10 +209,29 @@ static void append_telling_argument(GString *out, Slice arguments) {
   g_string_append(out, "…");
 }
 
+const char *wpl_name_translate(const char *name) {
+  static const char *const own[] = {
+      N_("CUPTI resources"),
+      N_("CUPTI buffer flush"),
+      N_("CUPTI instrumentation"),
+      N_("CUPTI buffer request"),
+      N_("JIT compilation"),
+      N_("Module loading"),
+      N_("Kernel loading"),
+      N_("Driver initialization"),
+      N_("Context creation"),
+      N_("Extending the spool"),
+      N_("Starting the profiler"),
+      N_("Saving line information"),
+      NULL,
+  };
+  return g_strv_contains(own, name) ? _(name) : name;
+}
+
 char *wpl_name_shorten(const char *name) {
   Name parsed;
   if (!parse_function(name, &parsed))
-    return g_strdup(name);
+    return g_strdup(wpl_name_translate(name));
   GString *out = g_string_new(NULL);
   gboolean is_nameless = *parsed.identifier.start == '{' || starts_with(parsed.identifier, "operator");
   if (is_nameless && parsed.owner.start != NULL) {

@@ -6,11 +6,15 @@
 /* The full name with its parameters, as labels hold it. Anything that is not mangled comes back unchanged. */
 char *wpl_name_demangle(const char *symbol);
 
+/* Warpline's own events are stored under English names, such as "Module loading". Others come back as they
+ * are. */
+const char *wpl_name_translate(const char *name);
+
 /* For people: no return type, namespaces or parameters, and template arguments only as far as they are short
  * or tell one instance from another.
  *   "void at::native::elementwise_kernel<128, 2, at::native::FillFunctor<float>, …>(int, …)"
  * becomes "elementwise_kernel<FillFunctor<float>, …>". Text that is no C++ function ("aten::add",
- * "Memcpy HtoD", "train.py(12): step") comes back unchanged. */
+ * "Memcpy HtoD", "train.py(12): step") comes back as from wpl_name_translate. */
 char *wpl_name_shorten(const char *name);
 
 /* The identifier alone, as it stands in the source: "elementwise_kernel". */

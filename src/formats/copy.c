@@ -137,7 +137,7 @@ gboolean wpl_copy_merged(GPtrArray *sessions, WplWriter *writer, const WplProgre
 
     WplFocus focus = wpl_focus_of_session(session);
     WplRange place = place_of(session, earliest);
-    g_autofree char *host = g_strdup_printf(_("file %u"), i + 1);
+    g_autofree char *host = g_strdup_printf("file %u", i + 1);
     Copy copy = {session, &focus, writer, place.start};
     for (guint earlier = 0; earlier < i; earlier++)
       if (wpl_range_overlap(place, place_of(sessions->pdata[earlier], earliest)) > 0)

@@ -1,5 +1,6 @@
 #include "instrument/dependency.h"
 
+#include "base/language.h"
 #include "instrument/effects.h"
 #include "instrument/reduction.h"
 #include "instrument/words.h"
@@ -188,6 +189,7 @@ static void judge_control(Analysis *analysis) {
 }
 
 WplLoopNote wpl_loop_note(const WplFunction *function, const WplNode *node) {
+  g_autoptr(WplEnglish) english = wpl_english_begin(); /* the reason is stored */
   g_auto(WplLoop) loop = wpl_loop_examine(function->unit, node);
   g_autoptr(GArray) accesses = wpl_loop_accesses(&loop, MAX_ACCESSES);
   Analysis analysis = {.loop = &loop, .note = {WPL_DEPENDENCY_NONE, "", ""}};

@@ -5,6 +5,7 @@
  * wpl_writer_check and wpl_writer_finish return it. */
 #pragma once
 
+#include "base/language.h"
 #include "base/progress.h"
 #include "session/tables.h"
 
@@ -48,7 +49,13 @@ void wpl_writer_set(WplWriter *writer, WplTable table, WplId id, const void *row
  * it. Text put here must outlive the writer, or come from wpl_writer_text. */
 WplInfo *wpl_writer_info(WplWriter *writer);
 const char *wpl_writer_text(WplWriter *writer, const char *text);
-void wpl_writer_warn(WplWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Sessions travel, so the arguments are evaluated in English. Readers use wpl_translate_stored. */
+#define wpl_writer_warn(writer, ...)                                                                         \
+  ({                                                                                                         \
+    g_autoptr(WplEnglish) english_warning = wpl_english_begin();                                             \
+    wpl_writer_add_warning(writer, __VA_ARGS__);                                                             \
+  })
+void wpl_writer_add_warning(WplWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void wpl_writer_set_source_text(WplWriter *writer, WplId source, GBytes *text);
 
 /* Events */

@@ -22,8 +22,7 @@ static void end_with_parent(gpointer data) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-/* Returns the first line that it prints, which says that it is ready. */
-static char *start_server(const char *const *argv) {
+char *wpl_gui_start_server(const char *const *argv) {
   g_autoptr(GSubprocessLauncher) launcher =
       g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
   g_subprocess_launcher_set_child_setup(launcher, end_with_parent, NULL, NULL);
@@ -78,13 +77,13 @@ void wpl_gui_test_init(int *argc, char ***argv) {
 
   const char *size = g_getenv("WARPLINE_TEST_SCREEN");
   g_autofree char *screen = g_strconcat(size != NULL ? size : "1920x1200", "x24", NULL);
-  g_autofree char *number = start_server((const char *const[]){
+  g_autofree char *number = wpl_gui_start_server((const char *const[]){
       "Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-dpi", "96", NULL});
   g_autofree char *display = g_strconcat(":", number, NULL);
   g_setenv("DISPLAY", display, TRUE);
   const char *settings = wpl_scratch_file("openbox.xml", window_manager_settings, -1);
-  g_free(
-      start_server((const char *const[]){"openbox", "--config-file", settings, "--startup", "echo", NULL}));
+  g_free(wpl_gui_start_server(
+      (const char *const[]){"openbox", "--config-file", settings, "--startup", "echo", NULL}));
 
   wpl_language_init();
   adw_init();

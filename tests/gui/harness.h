@@ -11,6 +11,9 @@
  * with this process. Where they or xdotool are missing, it reports a skip and exits. */
 void wpl_gui_test_init(int *argc, char ***argv);
 
+/* Starts a program that ends with this process. Returns its first line, which says that it is ready. */
+char *wpl_gui_start_server(const char *const *argv);
+
 /* Runs the main loop until `condition` holds. Fails after two minutes, or WARPLINE_TEST_PATIENCE seconds. */
 #define wpl_gui_wait_until(condition)                                                                        \
   for (gint64 began = g_get_monotonic_time(); !(condition);)                                                 \

@@ -144,6 +144,7 @@ static gboolean measure(Pass *pass, const GArray *plan, GError **error) {
 /* `plan` may be NULL. */
 static void run_pass(Pass *pass, const GArray *plan) {
   WplConversion *conversion = pass->conversion;
+  g_autoptr(WplEnglish) english = wpl_english_begin(); /* an error becomes a warning */
   g_autoptr(GError) error = NULL;
   g_autofree char *path = g_strconcat(conversion->options->output, ".pass" WPL_SPOOL_SUFFIX, NULL);
   /* Paused, so that the probe writes measurements and no events. */

@@ -1,6 +1,7 @@
 #include "app/find/search.h"
 
 #include "app/timeline/steps.h"
+#include "code/names.h"
 #include "session/sums.h"
 
 #include <glib/gi18n.h>
@@ -30,7 +31,9 @@ WplLabelSet *wpl_search_labels(WplSession *session, const char *text, WplKinds k
       continue;
     gpointer verdict;
     if (!g_hash_table_lookup_extended(verdicts, label->name, NULL, &verdict)) {
-      verdict = GINT_TO_POINTER(holds_all(label->name, words));
+      const char *shown = wpl_name_translate(label->name);
+      verdict =
+          GINT_TO_POINTER(holds_all(label->name, words) || (shown != label->name && holds_all(shown, words)));
       g_hash_table_insert(verdicts, (gpointer)label->name, verdict);
     }
     if (verdict != NULL)

@@ -1,6 +1,7 @@
 #include "app/record/recording.h"
 
 #include "base/error.h"
+#include "base/language.h"
 #include "base/paths.h"
 
 #include <errno.h>
@@ -61,7 +62,7 @@ static void take_status_lines(WplRecording *self) {
     if (status.stage == WPL_STAGE_DONE || status.stage == WPL_STAGE_FAILED) {
       char **result = status.stage == WPL_STAGE_DONE ? &self->path : &self->problem;
       g_free(*result);
-      *result = g_strdup(status.text);
+      *result = status.stage == WPL_STAGE_DONE ? g_strdup(status.text) : wpl_translate_stored(status.text);
     }
     g_signal_emit_by_name(self, "status", &status);
   }

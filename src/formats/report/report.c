@@ -1,6 +1,7 @@
 #include "formats/report/report.h"
 
 #include "analysis/tally.h"
+#include "base/language.h"
 #include "base/units.h"
 #include "code/names.h"
 
@@ -99,7 +100,7 @@ GStrv wpl_session_caveats(WplSession *session) {
                                                       (unsigned long)info->dropped),
                                              wpl_format_count(info->dropped).text));
   for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
-    g_ptr_array_add(caveats, g_strdup(wpl_session_warning(session, id)->message));
+    g_ptr_array_add(caveats, wpl_translate_stored(wpl_session_warning(session, id)->message));
   g_ptr_array_add(caveats, NULL);
   return (GStrv)g_ptr_array_free(caveats, FALSE);
 }

@@ -64,7 +64,7 @@ const char *wpl_rows_text(WplRows *rows, const char *text) {
     return known;
   size_t length = strnlen(text, WPL_MAX_TEXT_BYTES + 1);
   if (length > WPL_MAX_TEXT_BYTES && rows->cut_long_text)
-    wpl_rows_add(rows, WPL_TABLE_WARNINGS, &(WplWarning){_("A name was longer than 1 MiB and was cut.")});
+    wpl_rows_add(rows, WPL_TABLE_WARNINGS, &(WplWarning){N_("A name was longer than 1 MiB and was cut.")});
   else if (length > WPL_MAX_TEXT_BYTES)
     wpl_output_fail(rows->output, WPL_ERROR_LIMIT, _("A name is longer than the limit of 1 MiB."));
   g_autofree char *valid = g_utf8_make_valid(text, (gssize)MIN(length, WPL_MAX_TEXT_BYTES));

@@ -71,7 +71,7 @@ const char *wpl_writer_text(WplWriter *writer, const char *text) {
   return wpl_rows_text(writer->job.rows, text);
 }
 
-void wpl_writer_warn(WplWriter *writer, const char *format, ...) {
+void wpl_writer_add_warning(WplWriter *writer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);

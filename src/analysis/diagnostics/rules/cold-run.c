@@ -1,5 +1,6 @@
 #include "analysis/diagnostics/rule.h"
 #include "analysis/summary.h"
+#include "code/names.h"
 
 #define MOST_WARM_RUNS_READ 16
 
@@ -27,7 +28,7 @@ static void check(WplDiagnosis *diagnosis) {
   if (warm != 0)
     saving = CLAMP(duration - warm, startup, saving + startup);
 
-  const char *name = wpl_label(diagnosis, longest->label)->name;
+  const char *name = wpl_name_translate(wpl_label(diagnosis, longest->label)->name);
   WplFinding *finding = wpl_finding_add(diagnosis, name, saving, longest);
   /* This is the one saving that comes out of the start-up, and not out of the rest. */
   finding->saving = MIN(saving, duration);

@@ -1,5 +1,7 @@
 #include "analysis/diagnostics/cpu-loops.h"
 
+#include "base/language.h"
+
 static void explain_dependency(WplFinding *finding, const WplSite *site) {
   switch (site->dependency) {
   case WPL_DEPENDENCY_NONE:
@@ -30,10 +32,11 @@ static void explain_dependency(WplFinding *finding, const WplSite *site) {
                         _("If it is a running sum or product, use a parallel scan such as cub::DeviceScan. "
                           "Otherwise launch other GPU work before it, so that the two overlap."));
     return;
-  case WPL_DEPENDENCY_UNKNOWN:
-    wpl_finding_explain(finding, _("Whether its iterations are independent cannot be told: %s."),
-                        site->reason);
+  case WPL_DEPENDENCY_UNKNOWN: {
+    g_autofree char *reason = wpl_translate_stored(site->reason);
+    wpl_finding_explain(finding, _("Whether its iterations are independent cannot be told: %s."), reason);
     break;
+  }
   default:
     wpl_finding_explain(
         finding,

@@ -1,0 +1,6 @@
+# Tests name this folder in LOCPATH, so the machine needs no German locale of its own.
+german_locale = []
+localedef = find_program('localedef', required: false)
+if localedef.found() and fs.exists('/usr/share/i18n/locales/de_DE')
+  german_locale = custom_target(output: 'de_DE.UTF-8', command: [localedef, '-i', 'de_DE', '-f', 'UTF-8', '@OUTPUT@'])
+endif
