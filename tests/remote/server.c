@@ -4,6 +4,8 @@
 #include "support/scratch.h"
 
 #include <gio/gio.h>
+#include <grp.h>
+#include <pty.h>
 #include <signal.h>
 #include <sys/prctl.h>
 
@@ -43,6 +45,17 @@ static void end_with_parent(gpointer unused) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+/* sshd gives a terminal to the group "tty", and gives up if it may not. */
+static gboolean can_own_terminals(void) {
+  int master, terminal;
+  g_assert_no_errno(openpty(&master, &terminal, NULL, NULL, NULL));
+  const struct group *tty = getgrnam("tty");
+  gboolean can = tty == NULL || fchown(terminal, getuid(), tty->gr_gid) == 0;
+  close(terminal);
+  close(master);
+  return can;
+}
+
 static void write_settings(guint16 port, const char *ssh) {
   g_auto(WplOutcome) keys = wpl_run_in(
       folder, (const char *[]){"sh", "-ec",
@@ -53,8 +66,8 @@ static void write_settings(guint16 port, const char *ssh) {
   write_file("sshd_config",
              "ListenAddress 127.0.0.1:%u\nHostKey %s/host\nAuthorizedKeysFile %s/user.pub\nPidFile none\n"
              "AuthenticationMethods publickey\nStrictModes no\nUsePAM no\nPermitUserRC no\n"
-             "SetEnv HOME=%s\nForceCommand exec %s/login\n",
-             port, folder, folder, folder, folder);
+             "SetEnv HOME=%s\nForceCommand exec %s/login\nPermitTTY %s\n",
+             port, folder, folder, folder, folder, can_own_terminals() ? "yes" : "no");
   write_file("ssh_config",
              "HostName 127.0.0.1\nPort %u\nHostKeyAlias " WPL_TEST_HOST
              "\nUserKnownHostsFile %s/known_hosts\n"

@@ -167,7 +167,7 @@ static int interrupt(const char *script, int signal_number) {
     _exit(127);
   }
   g_autoptr(GString) shown = g_string_new(NULL);
-  read_until(terminal, shown, "[wait][]\r\n");
+  read_until(terminal, shown, "[wait][]");
   g_assert_true(signal_number != 0 ? kill(pid, signal_number) == 0 : write(terminal, "\003", 1) == 1);
   if (signal_number != SIGKILL)
     read_until(terminal, shown, "Recorded 1 event");
