@@ -213,8 +213,12 @@ static void send_status(const WplRecordStatus *status, gpointer data) {
     wpl_command_say(_("The recording is over. The program runs on; Ctrl+C ends it."));
   request->last_status = *status;
   g_autofree char *line = wpl_record_status_format(status);
+  /* A reader that is gone must not cost the session. */
+  struct sigaction former;
+  sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &former);
   if (request->status_fd >= 0 && write(request->status_fd, line, strlen(line)) < 0)
     request->status_fd = -1;
+  sigaction(SIGPIPE, &former, NULL);
 }
 
 static gboolean record_once(Request *request, int *exit_status, GError **error) {

@@ -218,7 +218,7 @@ static void test_connection_breaks(void) {
 
 static void test_killed_here(void) {
   set_up("sh", TRUE);
-  interrupt(RECORD_THERE " ./echo wait </dev/null", SIGKILL);
+  interrupt("mkfifo pipe; " RECORD_THERE " ./echo wait <>pipe", SIGKILL);
   wait_for_session_there();
 }
 
