@@ -139,7 +139,9 @@ subdir('data/examples')
 # What build-aux/run needs.
 alias_target('application', programs, have_nvcc ? examples['fog_serial'] : [])
 
-install_subdir('docs', install_dir: get_option('datadir') / 'doc/warpline')
+foreach folder : ['docs', 'screenshots']
+  install_subdir(folder, install_dir: get_option('datadir') / 'doc/warpline')
+endforeach
 
 if get_option('tests')
   subdir('tests')

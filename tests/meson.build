@@ -29,8 +29,3 @@ foreach folder : [
 ]
   subdir(folder)
 endforeach
-foreach folder : ['translation']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
