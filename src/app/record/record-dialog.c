@@ -215,6 +215,11 @@ static gboolean on_escape(GtkWidget *widget, GVariant *arguments, gpointer data)
 
 static void wpl_record_dialog_dispose(GObject *object) {
   WplRecordDialog *self = WPL_RECORD_DIALOG(object);
+  if (self->recording != NULL) {
+    g_signal_handlers_disconnect_by_data(self->recording, self);
+    g_signal_handlers_disconnect_by_data(self->recording, self->output);
+    wpl_recording_stop(self->recording);
+  }
   g_clear_object(&self->recording);
   g_clear_pointer(&self->invocation, wpl_invocation_free);
   g_clear_pointer(&self->path, g_free);

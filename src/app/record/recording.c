@@ -23,7 +23,7 @@ typedef struct {
 struct _WplRecording {
   GObject parent_instance;
   GSubprocess *process;
-  GCancellable *cancellable;
+
   Channel output, status;
   GString *status_text; /* the start of a line */
   char *path, *problem;
@@ -106,9 +106,8 @@ static void drain(WplRecording *self, Channel *channel) {
 }
 
 static void on_exited(GObject *process, GAsyncResult *result, gpointer data) {
-  if (!g_subprocess_wait_finish(G_SUBPROCESS(process), result, NULL))
-    return;
-  g_autoptr(WplRecording) self = g_object_ref(data);
+  g_autoptr(WplRecording) self = data;
+  g_subprocess_wait_finish(self->process, result, NULL);
   drain(self, &self->output);
   drain(self, &self->status);
   int status = g_subprocess_get_if_exited(self->process) ? g_subprocess_get_exit_status(self->process)
@@ -117,6 +116,7 @@ static void on_exited(GObject *process, GAsyncResult *result, gpointer data) {
     self->problem =
         g_strdup_printf(_("The recorder ended with status %d and wrote no session. See its output."), status);
   g_signal_emit_by_name(self, "ended", self->path, self->path != NULL ? NULL : self->problem, status);
+  g_application_release(g_application_get_default());
 }
 
 /* The output goes to a terminal, since into a pipe most programs hold it back until they end. */
@@ -158,13 +158,13 @@ WplRecording *wpl_recording_start(const WplInvocation *invocation, GError **erro
     return NULL;
   watch(self, &self->output);
   watch(self, &self->status);
-  g_subprocess_wait_async(self->process, self->cancellable, on_exited, self);
+  g_application_hold(g_application_get_default());
+  g_subprocess_wait_async(self->process, NULL, on_exited, g_object_ref(self));
   return g_steal_pointer(&self);
 }
 
 void wpl_recording_stop(WplRecording *self) {
-  if (self->process != NULL)
-    g_subprocess_send_signal(self->process, SIGTERM);
+  g_subprocess_send_signal(self->process, SIGTERM);
 }
 
 static void close_channel(Channel *channel) {
@@ -175,12 +175,11 @@ static void close_channel(Channel *channel) {
 
 static void wpl_recording_finalize(GObject *object) {
   WplRecording *self = WPL_RECORDING(object);
-  wpl_recording_stop(self);
-  g_cancellable_cancel(self->cancellable);
+
   close_channel(&self->output);
   close_channel(&self->status);
   g_clear_object(&self->process);
-  g_object_unref(self->cancellable);
+
   g_string_free(self->status_text, TRUE);
   g_free(self->path);
   g_free(self->problem);
@@ -198,7 +197,7 @@ static void wpl_recording_class_init(WplRecordingClass *class) {
 }
 
 static void wpl_recording_init(WplRecording *self) {
-  self->cancellable = g_cancellable_new();
+
   self->output.fd = self->status.fd = -1;
   self->status_text = g_string_new(NULL);
 }

@@ -17,7 +17,7 @@ G_DECLARE_FINAL_TYPE(WplRecording, wpl_recording, WPL, RECORDING, GObject)
 /* Where sessions go, unless the options name an output. */
 char *wpl_recordings_folder(void);
 
-/* Dropping the last reference stops the program; the recorder still writes its session. */
+/* It keeps itself and the application alive until the recorder has ended, so that no session is lost. */
 WplRecording *wpl_recording_start(const WplInvocation *invocation, GError **error);
 /* Ends the program and keeps what was recorded. */
 void wpl_recording_stop(WplRecording *self);
