@@ -25,6 +25,7 @@ if have_cuda
     executable(
       'cuda-subject',
       'cuda-subject.c',
+      c_args: '-g',
       dependencies: [subject_deps, gio_dep],
       link_with: fake_cupti,
       kwargs: subject_settings,
