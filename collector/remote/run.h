@@ -12,4 +12,4 @@ typedef struct {
 } WplRemoteRun;
 
 /* TRUE if the recorder there wrote its session. Sets `is_kept` if it did, or may have left a spool. */
-gboolean wpl_remote_run(WplHost *host, const WplRemoteRun *run, int *exit_status, GError **error);
+gboolean wpl_remote_run(WplHost *host, const WplRemoteRun *request, int *exit_status, GError **error);

@@ -140,10 +140,8 @@ static void test_sources(void) {
 
 static void test_input_and_status_255(void) {
   set_up("sh", TRUE);
-  g_auto(WplOutcome) outcome = SHELL_IN(project,
-                                        "echo input | \"$0\" record --remote " WPL_TEST_HOST
-                                        " -- sh -c 'cat; echo complaint >&2; exit 255'",
-                                        warpline);
+  const char *script = "echo input | \"$0\" record --remote $1 -- sh -c 'cat; echo complaint >&2; exit 255'";
+  g_auto(WplOutcome) outcome = SHELL_IN(project, script, warpline, WPL_TEST_HOST);
   g_assert_cmpstr(outcome.out, ==, "input\n");
   g_assert_true(g_str_has_prefix(outcome.err, "complaint\n"));
   g_assert_cmpint(outcome.status, ==, 255);
