@@ -10,6 +10,7 @@ if have_cuda
   fake_cupti = shared_library(
     'cupti-fake',
     ['fake-cupti.c'] + (have_counters ? ['fake-counters.c'] : []),
+    c_args: '-g',
     include_directories: ['..', '../../collector/probe/counters/compat'],
     dependencies: [subject_deps, gio_dep],
   )
