@@ -61,6 +61,7 @@ static void wpl_workspace_measure(GtkWidget *widget, GtkOrientation orientation,
                      NULL, NULL);
 }
 
+/* The template tells the paneds not to move their handles on a resize, which would come on top of this. */
 static void wpl_workspace_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
   WplWorkspace *self = WPL_WORKSPACE(widget);
   self->allocating = TRUE;

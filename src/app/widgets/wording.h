@@ -6,10 +6,10 @@
 char *wpl_wording_name(const char *name); /* shortened, on one line */
 char *wpl_wording_clip(const char *text); /* whole, unless too long for a tooltip or a paragraph */
 int wpl_wording_compare_names(const char *a, const char *b); /* in the order of their shortened forms */
-char *wpl_wording_site(WplSession *session, WplId site); /* "fog.cu:88"; NULL if it has no file and line */
+char *wpl_wording_site(WplSession *session, WplId id); /* "fog.cu:88"; NULL if it has no file and line */
 char *wpl_wording_thread(WplSession *session, WplId thread);
 
-char *wpl_wording_lane(WplSession *session, WplId lane); /* its thread or stream */
+char *wpl_wording_lane(WplSession *session, WplId id); /* its thread or stream */
 
 /* A point in time, with enough digits to tell apart points `resolution` from each other. */
 char *wpl_wording_instant(int64_t ns, int64_t resolution);

@@ -148,6 +148,7 @@ static void test_layout(void) {
   wpl_gui_key("shift+F9");
   g_assert_cmpint(width_of(window, "tabs_box"), ==, width_of(window, "rows"));
   wpl_gui_resize(window, 1280, 720);
+  g_assert_cmpfloat_with_epsilon(width_of(window, "sidebar"), width, 1.5);
   gtk_window_close(window);
 
   window = wpl_gui_open(story);
