@@ -28,7 +28,6 @@ void wpl_cupti_enable_traced_callbacks(void);
 /* A function of the CUPTI in use, or NULL: WPL_CUPTI_FUNCTION(cuptiGetCubinCrc). Looks it up each time. */
 #define WPL_CUPTI_FUNCTION(name) ((__typeof__(&(name)))wpl_cupti_symbol(#name))
 void *wpl_cupti_symbol(const char *name);
-uint32_t wpl_cupti_version(void); /* of that CUPTI, as CUPTI_API_VERSION */
 
 /* Returns whether `result` is a success. If not, the session gets a warning that names `function`. */
 bool wpl_cupti_check(CUptiResult result, const char *function);

@@ -9,7 +9,6 @@
 
 WplCupti wpl_cupti;
 static void *library;
-static uint32_t version;
 
 bool wpl_cupti_load(void) {
   if ((library = wpl_cupti_search()) == NULL) {
@@ -18,6 +17,7 @@ bool wpl_cupti_load(void) {
     return false;
   }
   __typeof__(&cuptiGetVersion) get_version = WPL_CUPTI_FUNCTION(cuptiGetVersion);
+  uint32_t version = 0;
   bool usable =
       get_version != NULL && get_version(&version) == CUPTI_SUCCESS && wpl_cupti_major(version) != 0;
 #define LOAD(name) usable &= (wpl_cupti.name = WPL_CUPTI_FUNCTION(name)) != NULL;
@@ -34,10 +34,6 @@ bool wpl_cupti_load(void) {
 
 void *wpl_cupti_symbol(const char *name) {
   return library != NULL ? dlsym(library, name) : NULL;
-}
-
-uint32_t wpl_cupti_version(void) {
-  return version;
 }
 
 bool wpl_cupti_check(CUptiResult result, const char *function) {

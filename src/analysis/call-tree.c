@@ -113,7 +113,7 @@ static void free_node(gpointer data) {
 }
 
 WplCallTree *wpl_call_tree_new(WplSession *session, const WplFocus *focus, GCancellable *cancellable) {
-  g_autoptr(WplCallTree) tree = g_atomic_rc_box_new(WplCallTree);
+  g_autoptr(WplCallTree) tree = g_new(WplCallTree, 1);
   *tree =
       (WplCallTree){wpl_session_ref(session), g_ptr_array_new_with_free_func(free_node), g_ptr_array_new()};
   g_autoptr(GHashTable) index = g_hash_table_new(hash_node, nodes_are_equal);
@@ -133,19 +133,11 @@ WplCallTree *wpl_call_tree_new(WplSession *session, const WplFocus *focus, GCanc
   return g_steal_pointer(&tree);
 }
 
-WplCallTree *wpl_call_tree_ref(WplCallTree *tree) {
-  return g_atomic_rc_box_acquire(tree);
-}
-
-static void clear_tree(gpointer data) {
-  WplCallTree *tree = data;
+void wpl_call_tree_free(WplCallTree *tree) {
   g_ptr_array_unref(tree->roots);
   g_ptr_array_unref(tree->nodes);
   wpl_session_unref(tree->session);
-}
-
-void wpl_call_tree_unref(WplCallTree *tree) {
-  g_atomic_rc_box_release_full(tree, clear_tree);
+  g_free(tree);
 }
 
 GPtrArray *wpl_call_tree_roots(const WplCallTree *tree) {

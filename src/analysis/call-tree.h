@@ -26,8 +26,7 @@ typedef struct WplCallTree WplCallTree;
 /* Reads every event of the focus, so use a worker. Memory is bounded.
  * NULL when cancelled. Names live as long as the tree. */
 WplCallTree *wpl_call_tree_new(WplSession *session, const WplFocus *focus, GCancellable *cancellable);
-WplCallTree *wpl_call_tree_ref(WplCallTree *tree);
-void wpl_call_tree_unref(WplCallTree *tree);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplCallTree, wpl_call_tree_unref)
+void wpl_call_tree_free(WplCallTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplCallTree, wpl_call_tree_free)
 
 GPtrArray *wpl_call_tree_roots(const WplCallTree *tree); /* WplCallNode, largest total first; never NULL */

@@ -25,5 +25,3 @@ uint32_t wpl_origins_read_number(const char **at);
 void wpl_origins_read_c(WplOrigins *origins, const WplLines *lines);
 void wpl_origins_read_ptx(WplOrigins *origins, const WplLines *lines);
 void wpl_origins_read_inductor(WplOrigins *origins, const WplLines *lines);
-/* #line, which overrides the others. */
-void wpl_origins_read_directives(WplOrigins *origins, const WplLines *lines, const char *path);

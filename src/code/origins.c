@@ -57,7 +57,8 @@ static gboolean read_directive(const char *at, uint32_t *line, char **file) {
   return TRUE;
 }
 
-void wpl_origins_read_directives(WplOrigins *origins, const WplLines *lines, const char *path) {
+/* #line, which overrides the other markers. */
+static void read_directives(WplOrigins *origins, const WplLines *lines, const char *path) {
   g_autofree char *own_name = g_path_get_basename(path);
   g_autofree char *file = NULL;
   WplOrigin next = {0};
@@ -99,7 +100,7 @@ WplOrigins *wpl_origins_new(const WplLines *lines, const char *path) {
     wpl_origins_read_inductor(origins, lines);
   } else if (!g_str_has_suffix(path, ".m") && !g_str_has_suffix(path, ".pyx")) {
     wpl_origins_read_c(origins, lines);
-    wpl_origins_read_directives(origins, lines, path);
+    read_directives(origins, lines, path);
   }
   return origins;
 }

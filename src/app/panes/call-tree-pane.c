@@ -202,7 +202,7 @@ static void show(gpointer owner, gpointer data) {
 
 static void work_free(gpointer data) {
   Work *work = data;
-  g_clear_pointer(&work->tree, wpl_call_tree_unref);
+  g_clear_pointer(&work->tree, wpl_call_tree_free);
   wpl_session_unref(work->session);
   g_free(work);
 }
@@ -228,7 +228,7 @@ static void wpl_call_tree_pane_dispose(GObject *object) {
   wpl_job_cancel(&self->job);
   G_OBJECT_CLASS(wpl_call_tree_pane_parent_class)->dispose(object);
   g_clear_pointer(&self->decided, g_hash_table_unref);
-  g_clear_pointer(&self->tree, wpl_call_tree_unref);
+  g_clear_pointer(&self->tree, wpl_call_tree_free);
   g_clear_object(&self->model);
 }
 

@@ -37,7 +37,7 @@ static void describe_kernel(WplSession *session, const WplFocus *focus) {
 }
 
 static void make_call_tree(WplSession *session, const WplFocus *focus) {
-  wpl_call_tree_unref(wpl_call_tree_new(session, focus, NULL));
+  wpl_call_tree_free(wpl_call_tree_new(session, focus, NULL));
 }
 
 typedef struct {
