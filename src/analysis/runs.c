@@ -164,6 +164,19 @@ const WplRunMark *wpl_runs_mark(const WplRuns *runs, guint number) {
   return &g_array_index(runs->marks, WplRunMark, number - 1);
 }
 
+static size_t length_without_number(const char *name) {
+  size_t length = strlen(name);
+  while (length > 0 && g_ascii_isdigit(name[length - 1]))
+    length--;
+  return length;
+}
+
+gboolean wpl_runs_are_alike(const WplRuns *runs, guint one, guint other) {
+  const char *a = wpl_runs_mark(runs, one)->name, *b = wpl_runs_mark(runs, other)->name;
+  size_t length = length_without_number(a);
+  return length == length_without_number(b) && strncmp(a, b, length) == 0;
+}
+
 WplFocus wpl_runs_focus(const WplRuns *runs, guint number) {
   const WplRunMark *mark = wpl_runs_mark(runs, number);
   if (!runs->marked)

@@ -23,6 +23,8 @@ gboolean wpl_runs_are_marked(const WplRuns *runs); /* FALSE if the whole session
 
 /* The run's name, and its start and end on the CPU. O(1). */
 const WplRunMark *wpl_runs_mark(const WplRuns *runs, guint number);
+/* Whether two runs have the same name, apart from a trailing number. */
+gboolean wpl_runs_are_alike(const WplRuns *runs, guint one, guint other);
 /* The run, lasting until the GPU work that it launched has ended. O(log n). */
 WplFocus wpl_runs_focus(const WplRuns *runs, guint number);
 /* The last run that starts at or before `time`, or 0. O(log runs). */

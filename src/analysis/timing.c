@@ -25,13 +25,6 @@ WplSpread wpl_spread_of(int64_t *values, guint count) {
   return (WplSpread){median, values[0], values[count - 1], median_of(distances, count)};
 }
 
-static size_t length_without_number(const char *name) {
-  size_t length = strlen(name);
-  while (length > 0 && g_ascii_isdigit(name[length - 1]))
-    length--;
-  return length;
-}
-
 /* When each process that uses the GPU had its first event, rising. Helper processes, such as data loaders,
  * come and go without making a run cold. */
 static GArray *process_starts(WplSession *session) {
@@ -57,16 +50,14 @@ static GArray *process_starts(WplSession *session) {
 }
 
 GArray *wpl_steady_runs(const WplRuns *runs, guint *n_warm_up) {
-  const char *name = wpl_runs_mark(runs, wpl_runs_count(runs))->name;
-  size_t length = length_without_number(name);
   g_autoptr(GArray) starts = process_starts(wpl_runs_session(runs));
   g_autoptr(GArray) alike = g_array_new(FALSE, FALSE, sizeof(guint));
   g_autoptr(GArray) warm = g_array_new(FALSE, FALSE, sizeof(guint));
   guint n_started = 0;
   for (guint number = 1; number <= wpl_runs_count(runs); number++) {
-    const WplRunMark *mark = wpl_runs_mark(runs, number);
-    if (length_without_number(mark->name) != length || strncmp(mark->name, name, length) != 0)
+    if (!wpl_runs_are_alike(runs, number, wpl_runs_count(runs)))
       continue;
+    const WplRunMark *mark = wpl_runs_mark(runs, number);
     gboolean cold = alike->len == 0;
     for (; n_started < starts->len && g_array_index(starts, int64_t, n_started) < mark->end; n_started++)
       cold = TRUE;

@@ -1,21 +1,6 @@
 #include "analysis/diagnostics/rule.h"
 
-#include <string.h>
-
 #define MOST_RUNS_AWAY 64
-
-static size_t length_without_number(const char *name) {
-  size_t length = strlen(name);
-  while (length > 0 && g_ascii_isdigit(name[length - 1]))
-    length--;
-  return length;
-}
-
-static gboolean are_alike(const WplRuns *runs, guint one, guint other) {
-  const char *a = wpl_runs_mark(runs, one)->name, *b = wpl_runs_mark(runs, other)->name;
-  size_t length = length_without_number(a);
-  return length == length_without_number(b) && strncmp(a, b, length) == 0;
-}
 
 GArray *wpl_like_runs(const WplDiagnosis *diagnosis, guint most) {
   GArray *like = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -23,7 +8,7 @@ GArray *wpl_like_runs(const WplDiagnosis *diagnosis, guint most) {
   for (guint step = 0; own >= 1 && own <= count && step < 2 * MOST_RUNS_AWAY && like->len < most; step++) {
     guint distance = step / 2 + 1;
     guint other = step % 2 == 0 ? own - distance : own + distance;
-    if (other >= 1 && other <= count && are_alike(diagnosis->runs, own, other))
+    if (other >= 1 && other <= count && wpl_runs_are_alike(diagnosis->runs, own, other))
       g_array_append_val(like, other);
   }
   return like;
