@@ -1,6 +1,7 @@
 /* Calls, GPU work, memory and start-up. */
 #include "recorder/image.h"
 
+#include "base/compare.h"
 #include "code/names.h"
 #include "recorder/passes/kernel-plan.h"
 #include "session/labels.h"
@@ -178,7 +179,7 @@ static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *re
 static int compare_memory(gconstpointer a, gconstpointer b) {
   const WplSpoolMemory *first = a;
   const WplSpoolMemory *second = b;
-  return (first->time > second->time) - (first->time < second->time);
+  return WPL_COMPARE(first->time, second->time);
 }
 
 static void count_memory(WplImage *image, const WplSpoolMemory *block, int64_t time, int sign) {

@@ -1,6 +1,8 @@
 /* Threads, marked runs, the probe's own work and its problems. */
 #include "recorder/image.h"
 
+#include "base/compare.h"
+
 #include <glib/gi18n.h>
 
 typedef struct {
@@ -100,7 +102,7 @@ static void read_record(gpointer edges, WplImage *image, const WplSpoolRecord *r
 static int compare_edges(gconstpointer a, gconstpointer b) {
   const RunEdge *first = a;
   const RunEdge *second = b;
-  return (first->time > second->time) - (first->time < second->time);
+  return WPL_COMPARE(first->time, second->time);
 }
 
 static void add_run(WplImage *image, const RunEdge *begin, int64_t end) {

@@ -1,5 +1,6 @@
 #include "analysis/runs.h"
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "session/lookup.h"
 
@@ -51,7 +52,7 @@ static int by_start_longer_first(gconstpointer left, gconstpointer right) {
   const WplRunMark *a = left, *b = right;
   if (a->start != b->start)
     return a->start < b->start ? -1 : 1;
-  return (a->end < b->end) - (a->end > b->end);
+  return WPL_COMPARE(b->end, a->end);
 }
 
 static void merge_run_marks(Merger *merger, WplSession *session) {

@@ -1,6 +1,7 @@
 /* Adding up and sorting, for the code that makes figures. */
 #pragma once
 
+#include "base/compare.h"
 #include "session/sums.h"
 
 /* Overlapping events of a foreign file can add up to more than an int64_t holds. The limit leaves room to
@@ -36,5 +37,5 @@ static inline gboolean wpl_name_key_equal(gconstpointer left, gconstpointer righ
 
 /* For sorting, largest first. */
 static inline int wpl_larger_first(int64_t a, int64_t b) {
-  return (a < b) - (a > b);
+  return WPL_COMPARE(b, a);
 }

@@ -2,6 +2,7 @@
  * of its own, through the line tables' relocations, lets libdw tell them apart. */
 #include "code/cubin.h"
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "code/elf-section.h"
 #include "code/origins.h"
@@ -69,7 +70,7 @@ static void relocate(Elf *elf, Elf_Data *target, const char *name) {
 
 static int compare_rows(gconstpointer a, gconstpointer b) {
   uint64_t first = ((const Row *)a)->address, second = ((const Row *)b)->address;
-  return (first > second) - (first < second);
+  return WPL_COMPARE(first, second);
 }
 
 /* The number of rows at or before `address`. */

@@ -1,5 +1,7 @@
 #include "recorder/passes/kernel-plan.h"
 
+#include "base/compare.h"
+
 #include <glib/gi18n.h>
 
 typedef enum {
@@ -86,7 +88,7 @@ void wpl_kernel_plan_count(WplKernelPlan *plan, WplImage *image, const WplSpoolK
 static int compare_entries(const void *a, const void *b) {
   uint64_t first = ((const WplPlanEntry *)a)->key;
   uint64_t second = ((const WplPlanEntry *)b)->key;
-  return (first > second) - (first < second);
+  return WPL_COMPARE(first, second);
 }
 
 GArray *wpl_kernel_plan_entries(WplKernelPlan *plan) {

@@ -1,5 +1,6 @@
 #include "recorder/passes/line-samples.h"
 
+#include "base/compare.h"
 #include "code/cubin.h"
 #include "code/names.h"
 #include "spool/format.h"
@@ -65,7 +66,7 @@ static int compare_instructions(gconstpointer a, gconstpointer b) {
   const Instruction *second = b;
   if (first->crc != second->crc)
     return first->crc < second->crc ? -1 : 1;
-  return (first->symbol > second->symbol) - (first->symbol < second->symbol);
+  return WPL_COMPARE(first->symbol, second->symbol);
 }
 
 static WplId site_of(WplCubin *cubin, const Instruction *instruction, WplWriter *writer) {

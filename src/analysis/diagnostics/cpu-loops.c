@@ -2,6 +2,7 @@
 
 #include "analysis/diagnostics/copies.h"
 #include "analysis/summary.h"
+#include "base/compare.h"
 #include "session/lookup.h"
 
 #define LONG_LOOP_SHARE 0.10
@@ -34,7 +35,7 @@ static gboolean could_be_kernel(const WplDiagnosis *diagnosis, const WplCpuLoop 
 
 static int compare_labels(gconstpointer left, gconstpointer right) {
   WplId a = (*(WplCpuLoop *const *)left)->label, b = (*(WplCpuLoop *const *)right)->label;
-  return (a > b) - (a < b);
+  return WPL_COMPARE(a, b);
 }
 
 /* A nest is named by its outermost loop, unless the work is in an inner one that is easier to move. */

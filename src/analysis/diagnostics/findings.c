@@ -2,6 +2,7 @@
 
 #include "analysis/diagnostics/rules.h"
 #include "analysis/summary.h"
+#include "base/compare.h"
 #include "session/lookup.h"
 
 #define MOST_MINOR_FINDINGS_OF_RULE 20
@@ -28,7 +29,7 @@ static int compare_findings(gconstpointer left, gconstpointer right) {
   const WplFinding *a = *(WplFinding *const *)left, *b = *(WplFinding *const *)right;
   if (a->minor != b->minor)
     return a->minor ? 1 : -1;
-  return (a->saving < b->saving) - (a->saving > b->saving);
+  return WPL_COMPARE(b->saving, a->saving);
 }
 
 static int compare_flags(gconstpointer left, gconstpointer right) {
@@ -90,7 +91,7 @@ static WplId site_that_made(WplSession *session, const WplEvent *event) {
 
 static int compare_ids(gconstpointer left, gconstpointer right) {
   WplId a = *(const WplId *)left, b = *(const WplId *)right;
-  return (a > b) - (a < b);
+  return WPL_COMPARE(a, b);
 }
 
 static void drop_repeated_labels(GArray *labels) {

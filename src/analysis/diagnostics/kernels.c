@@ -1,6 +1,7 @@
 #include "analysis/diagnostics/kernels.h"
 
 #include "analysis/summary.h"
+#include "base/compare.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,7 +46,7 @@ static int compare_kernels(gconstpointer left, gconstpointer right) {
   const WplKernel *a = left, *b = right;
   if (a->label->name != b->label->name)
     return strcmp(a->label->name, b->label->name);
-  return (a->launch->device > b->launch->device) - (a->launch->device < b->launch->device);
+  return WPL_COMPARE(a->launch->device, b->launch->device);
 }
 
 /* By name, then device. */

@@ -2,6 +2,7 @@
 
 #include "app/timeline/palette.h"
 #include "app/widgets/wording.h"
+#include "base/compare.h"
 #include "base/units.h"
 
 #include <adwaita.h>
@@ -55,7 +56,7 @@ static const Stall *stall_of(const char *reason) {
 
 static int compare_lines(gconstpointer a, gconstpointer b) {
   uint32_t first = ((const WplLineTime *)a)->line, second = ((const WplLineTime *)b)->line;
-  return (first > second) - (first < second);
+  return WPL_COMPARE(first, second);
 }
 
 static const WplLineTime *time_of(const WplTimeGutter *self, uint32_t line) {

@@ -1,6 +1,7 @@
 #include "app/panes/event-page.h"
 
 #include "app/widgets/wording.h"
+#include "base/compare.h"
 #include "session/sums.h"
 
 typedef struct {
@@ -10,7 +11,7 @@ typedef struct {
 
 static int compare_entries(gconstpointer a, gconstpointer b) {
   int64_t first = ((const Entry *)a)->key, second = ((const Entry *)b)->key;
-  return (first > second) - (first < second);
+  return WPL_COMPARE(first, second);
 }
 
 static int compare_labels(gconstpointer a, gconstpointer b, gpointer names) {

@@ -1,5 +1,7 @@
 #include "app/timeline/rows.h"
 
+#include "base/compare.h"
+
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -40,8 +42,6 @@ typedef struct {
   WplKinds kinds;
 } Thread;
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* The others are the profiler's or the driver's. */
 static gboolean runs_program(const Thread *thread) {
   return (thread->kinds & ~(WPL_KINDS(WPL_KIND_PROFILER) | WPL_KINDS(WPL_KIND_STARTUP))) != 0;
@@ -51,14 +51,15 @@ static int by_activity(const void *first, const void *second) {
   const Thread *a = first, *b = second;
   if (runs_program(a) != runs_program(b))
     return runs_program(b) - runs_program(a);
-  return a->n_calls != b->n_calls ? COMPARE(b->n_calls, a->n_calls) : COMPARE(b->n_events, a->n_events);
+  return a->n_calls != b->n_calls ? WPL_COMPARE(b->n_calls, a->n_calls)
+                                  : WPL_COMPARE(b->n_events, a->n_events);
 }
 
 static int by_number(const void *first, const void *second) {
   const Thread *a = first, *b = second;
   if (a->process != b->process)
-    return COMPARE(a->process, b->process);
-  return a->is_main != b->is_main ? b->is_main - a->is_main : COMPARE(a->tid, b->tid);
+    return WPL_COMPARE(a->process, b->process);
+  return a->is_main != b->is_main ? b->is_main - a->is_main : WPL_COMPARE(a->tid, b->tid);
 }
 
 /* The threads with events, busiest first. `filled` gets a bit for each WplRow that any of them has. */
@@ -109,7 +110,7 @@ typedef struct {
 static int by_stream_number(const void *first, const void *second, void *session) {
   const WplStream *a = wpl_session_stream(session, GPOINTER_TO_UINT(first));
   const WplStream *b = wpl_session_stream(session, GPOINTER_TO_UINT(second));
-  return a->process != b->process ? COMPARE(a->process, b->process) : COMPARE(a->number, b->number);
+  return a->process != b->process ? WPL_COMPARE(a->process, b->process) : WPL_COMPARE(a->number, b->number);
 }
 
 static void add_device(WplRowList *rows, WplId device, Parts *parts, gboolean first) {
@@ -142,7 +143,7 @@ static void add_device(WplRowList *rows, WplId device, Parts *parts, gboolean fi
 static int by_device_index(const void *first, const void *second, void *session) {
   const WplDevice *a = wpl_session_device(session, *(const WplId *)first);
   const WplDevice *b = wpl_session_device(session, *(const WplId *)second);
-  return a->host != b->host ? strcmp(a->host, b->host) : COMPARE(a->index, b->index);
+  return a->host != b->host ? strcmp(a->host, b->host) : WPL_COMPARE(a->index, b->index);
 }
 
 static void add_devices(WplRowList *rows) {

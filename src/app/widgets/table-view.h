@@ -9,6 +9,7 @@
 
 #include "app/job.h"
 #include "app/widgets/cell-view.h"
+#include "base/compare.h"
 
 typedef struct {
   const char *title; /* marked with N_() */
@@ -43,9 +44,6 @@ void wpl_table_view_set_placeholder(WplTableView *self, const char *title, const
 void wpl_table_view_set_busy(WplTableView *self, WplJob *job);
 void wpl_table_view_set_caption(WplTableView *self, const char *caption);
 void wpl_table_view_add_control(WplTableView *self, GtkWidget *control);
-
-/* For comparison functions: -1, 0 or 1. */
-#define WPL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Cells that most tables have. */
 void wpl_cell_set_name(WplCellContent *cell, const char *name, WplKind kind);

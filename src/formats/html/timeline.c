@@ -1,4 +1,5 @@
 /* The timeline as inline SVG: the busiest threads and streams, from the same spans that the window draws. */
+#include "base/compare.h"
 #include "base/units.h"
 #include "code/names.h"
 #include "formats/appearance.h"
@@ -203,12 +204,12 @@ static double weight_of(Picture *picture, WplRow row, WplId owner) {
 
 static int heavier_first(gconstpointer first, gconstpointer second) {
   const Owner *a = first, *b = second;
-  return (a->weight < b->weight) - (a->weight > b->weight);
+  return WPL_COMPARE(b->weight, a->weight);
 }
 
 static int by_id(gconstpointer first, gconstpointer second) {
   const Owner *a = first, *b = second;
-  return (a->id > b->id) - (a->id < b->id);
+  return WPL_COMPARE(a->id, b->id);
 }
 
 static void add_owner(GArray *owners, WplId id, double weight) {

@@ -1,5 +1,7 @@
 #include "session/codec/tally.h"
 
+#include "base/compare.h"
+
 void wpl_tally_sheet_clear(WplTallySheet *sheet) {
   g_clear_pointer(&sheet->tallies, g_array_unref);
   g_clear_pointer(&sheet->position, g_free);
@@ -51,7 +53,7 @@ void wpl_tally_sheet_add_event(WplTallySheet *sheet, const WplEvent *event, WplR
 static int compare_labels(const void *a, const void *b) {
   WplId first = ((const WplTally *)a)->label;
   WplId second = ((const WplTally *)b)->label;
-  return (first > second) - (first < second);
+  return WPL_COMPARE(first, second);
 }
 
 GArray *wpl_tally_sheet_take(WplTallySheet *sheet) {

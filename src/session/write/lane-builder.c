@@ -1,5 +1,6 @@
 #include "session/write/lane-builder.h"
 
+#include "base/compare.h"
 #include "session/schema.h"
 #include "session/write/tile-builder.h"
 #include "session/writer.h"
@@ -72,7 +73,7 @@ static WplKind kind_of(void *rows, WplId label) {
 }
 
 static int compare_ids(const void *a, const void *b) {
-  return (*(const WplId *)a > *(const WplId *)b) - (*(const WplId *)a < *(const WplId *)b);
+  return WPL_COMPARE(*(const WplId *)a, *(const WplId *)b);
 }
 
 /* Appends the decoded block's set of labels to the lane's, and returns their kinds. */

@@ -1,5 +1,6 @@
 #include "session/write/sorter.h"
 
+#include "base/compare.h"
 #include "base/heap.h"
 
 #include <errno.h>
@@ -84,7 +85,7 @@ static void sort_by_digit(WplSorter *sorter, int shift) {
 static int compare_longer_first(gconstpointer a, gconstpointer b, gpointer batch) {
   int64_t first = ((const WplItem *)batch)[((const Key *)a)->position].end;
   int64_t second = ((const WplItem *)batch)[((const Key *)b)->position].end;
-  return (first < second) - (first > second);
+  return WPL_COMPARE(second, first);
 }
 
 static void sort_batch(WplSorter *sorter) {

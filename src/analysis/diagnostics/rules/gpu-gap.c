@@ -1,12 +1,14 @@
 #include "analysis/diagnostics/rule.h"
 
+#include "base/compare.h"
+
 static int compare_gaps(gconstpointer left, gconstpointer right) {
   const WplGaps *a = *(WplGaps *const *)left, *b = *(WplGaps *const *)right;
   if (a->queued != b->queued)
     return a->queued - b->queued;
   if (a->culprit != b->culprit)
     return a->culprit < b->culprit ? -1 : 1;
-  return (a->event.start > b->event.start) - (a->event.start < b->event.start);
+  return WPL_COMPARE(a->event.start, b->event.start);
 }
 
 /* The time of reported CPU loops that lie in or around the culprit. */
