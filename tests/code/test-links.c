@@ -1,6 +1,6 @@
 #include "code/lines.h"
 #include "code/links.h"
-#include "code/project.h"
+#include "support/scratch.h"
 #include "support/sketch.h"
 
 #include <sys/stat.h>
@@ -40,9 +40,9 @@ static void assert_stored(WplSession *session, WplId source, const char *path, c
 }
 
 static void test_generated_loop(void) {
-  g_autofree char *project = wpl_project_new();
-  wpl_project_put(project, "fog.m", FOG_M);
-  wpl_project_put(project, "codegen/lib/fog/fog.cu", FOG_CU);
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(project, "fog.m", FOG_M);
+  wpl_scratch_put(project, "codegen/lib/fog/fog.cu", FOG_CU);
   g_autofree char *absolute = g_build_filename(project, "codegen/../codegen/lib/fog/fog.cu", NULL);
   for (int store = FALSE; store <= TRUE; store++) {
     g_autoptr(WplSession) session = link_loops(PATHS(absolute, "codegen/lib/fog/fog.cu"), 3, 8,
@@ -58,9 +58,9 @@ static void test_generated_loop(void) {
 }
 
 static void test_moved_sources(void) {
-  g_autofree char *project = wpl_project_new();
-  wpl_project_put(project, "copy/cpu/fog.cu", "wrong");
-  wpl_project_put(project, "copy/x/gpu/fog.cu", FOG_CU);
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(project, "copy/cpu/fog.cu", "wrong");
+  wpl_scratch_put(project, "copy/x/gpu/fog.cu", FOG_CU);
   g_autofree char *copy = g_build_filename(project, "copy", NULL);
   g_autoptr(WplSession) session =
       link_loops(PATHS("/build/gpu/fog.cu"), 3, 8, (WplLinkOptions){project, PATHS(copy), TRUE});
@@ -71,11 +71,11 @@ static void test_moved_sources(void) {
 }
 
 static void test_untrusted_paths(void) {
-  g_autofree char *project = wpl_project_new();
-  wpl_project_put(project, "private.txt", "private");
-  wpl_project_put(project, "src-private/notes.txt", "private");
-  wpl_project_put(project, "src/.env", "private");
-  wpl_project_put(project, "src/a.cu", "#line 1 \"../private.txt\"\nx;\n");
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(project, "private.txt", "private");
+  wpl_scratch_put(project, "src-private/notes.txt", "private");
+  wpl_scratch_put(project, "src/.env", "private");
+  wpl_scratch_put(project, "src/a.cu", "#line 1 \"../private.txt\"\nx;\n");
   g_autofree char *allowed = g_build_filename(project, "src", NULL);
   g_autofree char *link = g_build_filename(allowed, "link.cu", NULL);
   g_autofree char *private = g_build_filename(project, "private.txt", NULL);
@@ -94,11 +94,11 @@ static void test_untrusted_paths(void) {
 }
 
 static void test_what_is_no_file(void) {
-  g_autofree char *project = wpl_project_new();
+  const char *project = wpl_scratch_folder();
   g_autofree char *pipe = g_build_filename(project, "pipe.cu", NULL);
   g_autofree char *huge = g_build_filename(project, "huge.cu", NULL);
   g_assert_cmpint(mkfifo(pipe, 0600), ==, 0);
-  wpl_project_put(project, "huge.cu", "");
+  wpl_scratch_put(project, "huge.cu", "");
   g_assert_cmpint(truncate(huge, WPL_MAX_SOURCE_BYTES + 1), ==, 0);
   g_autoptr(WplSession) session =
       link_loops(PATHS("pipe.cu", "huge.cu", "."), 1, 1, (WplLinkOptions){project, .store_text = TRUE});
@@ -108,11 +108,11 @@ static void test_what_is_no_file(void) {
 }
 
 static void test_inductor_kernel(void) {
-  g_autofree char *project = wpl_project_new();
-  wpl_project_put(
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(
       project, "cache/ab/cab.py",
       "@pointwise(\n    inductor_meta={},\n)\ndef fused(x,\n):\n    y = x\n\ndef later():\n    pass\n");
-  wpl_project_put(project, "cache/cd/ccd.py",
+  wpl_scratch_put(project, "cache/cd/ccd.py",
                   "# kernel path: /old/ab/cab.py\n# Topologically Sorted Source Nodes: [y], Original ATen: "
                   "[aten.relu]\n");
   g_autoptr(WplSession) session =

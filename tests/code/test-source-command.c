@@ -1,5 +1,5 @@
-#include "code/project.h"
 #include "support/process.h"
+#include "support/scratch.h"
 
 #include <sys/stat.h>
 
@@ -24,10 +24,10 @@ static void assert_fails(WplOutcome outcome, int status, const char *cause) {
 }
 
 static void test_chain(void) {
-  g_autofree char *project = wpl_project_new();
-  wpl_project_put(project, "fog.m", "\nb = a;\n");
-  wpl_project_put(project, "codegen/lib/fog/fog.cu", TAGGED);
-  wpl_project_put(project, "codegen/lib/fog/fog.ptx",
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(project, "fog.m", "\nb = a;\n");
+  wpl_scratch_put(project, "codegen/lib/fog/fog.cu", TAGGED);
+  wpl_scratch_put(project, "codegen/lib/fog/fog.ptx",
                   "{\n.loc 1 3 1\nmov;\n}\n.file 1 \"/elsewhere/fog.cu\"\n");
   assert_prints(source(project, "codegen/lib/fog/fog.cu:3"), project, "@/fog.m:2\n");
   assert_prints(source(project, "codegen/lib/fog/fog.ptx:3:7"), project, "@/fog.m:2\n");
@@ -36,42 +36,42 @@ static void test_chain(void) {
 }
 
 static void test_finding_the_source(void) {
-  g_autofree char *project = wpl_project_new();
-  wpl_project_put(project, "out/fog.cu", TAGGED);
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(project, "out/fog.cu", TAGGED);
   g_auto(WplOutcome) unfound = source(project, "out/fog.cu:3");
   g_assert_cmpstr(unfound.out, ==, "fog.m:2\n");
   wpl_assert_contains(unfound.err, "--source-dir");
 
-  wpl_project_put(project, "matlab/+pkg/fog.m", "");
+  wpl_scratch_put(project, "matlab/+pkg/fog.m", "");
   assert_prints(source(project, "out/fog.cu:3", "--source-dir", "matlab"), project,
                 "@/matlab/+pkg/fog.m:2\n");
-  wpl_project_put(project, "codegen/dll/fog/fog.cu", TAGGED);
+  wpl_scratch_put(project, "codegen/dll/fog/fog.cu", TAGGED);
   assert_prints(source(project, "codegen/dll/fog/fog.cu:3"), project, "@/matlab/+pkg/fog.m:2\n");
 
-  wpl_project_put(project, "other/deep/down/fog.m", "");
+  wpl_scratch_put(project, "other/deep/down/fog.m", "");
   g_autofree char *mex = g_strdup_printf(TAGGED "static emlrtRTEInfo info{2, 1, \"fog\",\n  \"%.5s\"\n  "
                                                 "\"%s/other/deep/down/fog.\"\n \"m\" // pName\n};\n",
                                          project, project + 5);
-  wpl_project_put(project, "codegen/mex/fog/fog.cu", mex);
+  wpl_scratch_put(project, "codegen/mex/fog/fog.cu", mex);
   assert_prints(source(project, "codegen/mex/fog/fog.cu:3"), project, "@/other/deep/down/fog.m:2\n");
 }
 
 static void test_notes_and_circles(void) {
-  g_autofree char *project = wpl_project_new();
-  wpl_project_put(project, "model.c", "/* Gain: '<S4>/N\033ame' */\ny = 2 * u;\n");
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(project, "model.c", "/* Gain: '<S4>/N\033ame' */\ny = 2 * u;\n");
   assert_prints(source(project, "model.c:2"), project, "Gain: '<S4>/N\\x1bame'\n");
-  wpl_project_put(project, "a.c", "#line 2 \"b.c\"\nx;\n");
-  wpl_project_put(project, "b.c", "#line 2 \"a.c\"\nx;\n");
+  wpl_scratch_put(project, "a.c", "#line 2 \"b.c\"\nx;\n");
+  wpl_scratch_put(project, "b.c", "#line 2 \"a.c\"\nx;\n");
   assert_prints(source(project, "a.c:2"), project, "@/a.c:2\n");
 }
 
 static void test_failures(void) {
-  g_autofree char *project = wpl_project_new();
+  const char *project = wpl_scratch_folder();
   g_autofree char *pipe = g_build_filename(project, "pipe.cu", NULL);
   g_assert_cmpint(mkfifo(pipe, 0600), ==, 0);
-  wpl_project_put(project, "fog.cu", TAGGED);
-  wpl_project_put(project, "plain.cu", "int a;\n");
-  wpl_project_put(project, "off.cu", "// GPU Coder version : 24.2\nint a;\n");
+  wpl_scratch_put(project, "fog.cu", TAGGED);
+  wpl_scratch_put(project, "plain.cu", "int a;\n");
+  wpl_scratch_put(project, "off.cu", "// GPU Coder version : 24.2\nint a;\n");
   assert_fails(source(project, "fog.cu:1"), 1, "Line 1");
   assert_fails(source(project, "fog.cu:9"), 1, "only 4 lines");
   assert_fails(source(project, "plain.cu:1"), 1, "names no source");

@@ -9,18 +9,6 @@
   "#include <stdio.h>\nint main(int n, char **v) {\n  for (int i = 0; i < n; i++)\n    puts(v[i]);\n}\n"
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const char *new_folder(void) {
-  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("any"));
-  return g_intern_string(folder);
-}
-
-static void put(const char *folder, const char *name, const char *text) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_autofree char *parent = g_path_get_dirname(path);
-  g_assert_cmpint(g_mkdir_with_parents(parent, 0700), ==, 0);
-  g_assert_true(g_file_set_contents(path, text, -1, NULL));
-}
-
 static gboolean holds(const char *folder, const char *name, const char *text) {
   g_autofree char *path = g_build_filename(folder, name, NULL);
   g_autofree char *bytes = NULL;
@@ -54,7 +42,7 @@ static const char *compare(const char *folder, const char *const *command, const
 }
 
 static void test_c_behaves_the_same(gconstpointer compiler) {
-  const char *folder = new_folder();
+  const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(compiler))
     return;
   const char *notes = compare(
@@ -69,7 +57,7 @@ static void test_c_behaves_the_same(gconstpointer compiler) {
 }
 
 static void test_cxx_behaves_the_same(gconstpointer compiler) {
-  const char *folder = new_folder();
+  const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(compiler))
     return;
   g_assert_cmpstr(compare(folder,
@@ -81,7 +69,7 @@ static void test_cxx_behaves_the_same(gconstpointer compiler) {
 }
 
 static void test_device_code_is_left_alone(void) {
-  const char *folder = new_folder();
+  const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(WPL_NVCC))
     return;
   const char *without_columns = "s/((loc|inlined_at).[0-9]+ [0-9]+) [0-9]+/\\1/g";
@@ -97,16 +85,17 @@ static void test_device_code_is_left_alone(void) {
 }
 
 static void test_names_stay(gconstpointer compiler) {
-  const char *folder = new_folder();
+  const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(compiler))
     return;
-  put(folder, "my \"src\"/main.c",
-      "\xef\xbb\xbf#include \"../lib/say.h\"\r\n#include <say.h>\r\n"
-      "int main(void) {\r\n  for (int i = 0; i < 2; i++)\r\n    say(__FILE__, __LINE__);\r\n}");
-  put(folder, "lib/say.h",
+  wpl_scratch_put(folder, "my \"src\"/main.c",
+                  "\xef\xbb\xbf#include \"../lib/say.h\"\r\n#include <say.h>\r\n"
+                  "int main(void) {\r\n  for (int i = 0; i < 2; i++)\r\n    say(__FILE__, __LINE__);\r\n}");
+  wpl_scratch_put(
+      folder, "lib/say.h",
       "#pragma once\n#include <stdio.h>\n"
       "static void say(const char *file, int line) { printf(\"%s %d %s\\n\", file, line, __FILE__); }\n");
-  put(folder, "options", "-I\nlib\n");
+  wpl_scratch_put(folder, "options", "-I\nlib\n");
   const char *check = "./main; cat main.d; ls -AR; addr2line -e main $(nm main | sed -n 's/ T main$//p')";
   g_assert_cmpstr(compare(folder, WORDS(compiler, "-g", "-MD", "@options", "my \"src\"/main.c", "-o", "main"),
                           WORDS("sh", "-c", check)),
@@ -115,14 +104,14 @@ static void test_names_stay(gconstpointer compiler) {
 }
 
 static void test_messages_stay(gconstpointer compiler) {
-  const char *folder = new_folder();
+  const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(compiler))
     return;
-  put(folder, "on-marked-line.c",
-      "int f(unsigned n) { int s = 0; for (int i = 0; i < n; i++) s++; return s; }\n");
-  put(folder, "elsewhere.c", LOOP "static int unused;\n");
-  put(folder, "wrong.c", "int f(int n) { for (int i = 0; i < n; i++) missing++; }\n");
-  put(folder, "unlinkable.c", "void missing(void);\nint main(void) { missing(); }\n");
+  wpl_scratch_put(folder, "on-marked-line.c",
+                  "int f(unsigned n) { int s = 0; for (int i = 0; i < n; i++) s++; return s; }\n");
+  wpl_scratch_put(folder, "elsewhere.c", LOOP "static int unused;\n");
+  wpl_scratch_put(folder, "wrong.c", "int f(int n) { for (int i = 0; i < n; i++) missing++; }\n");
+  wpl_scratch_put(folder, "unlinkable.c", "void missing(void);\nint main(void) { missing(); }\n");
   const char *const *nothing = WORDS("true");
   g_assert_cmpstr(compare(folder, WORDS(compiler, "-Wextra", "-c", "on-marked-line.c"), nothing), ==, "");
   g_assert_true(holds(folder, "on-marked-line.o", "f_loop_0"));
@@ -137,11 +126,12 @@ static void test_messages_stay(gconstpointer compiler) {
 }
 
 static void test_precompiled_header(gconstpointer compiler) {
-  const char *folder = new_folder();
+  const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(compiler))
     return;
-  put(folder, "all.h", "#pragma once\nint puts(const char *);\nstatic void say(void) { puts(WORD); }\n");
-  put(folder, "a.c", "#include \"all.h\"\nint main(int n, char **v) { while (n--) say(); }\n");
+  wpl_scratch_put(folder, "all.h",
+                  "#pragma once\nint puts(const char *);\nstatic void say(void) { puts(WORD); }\n");
+  wpl_scratch_put(folder, "a.c", "#include \"all.h\"\nint main(int n, char **v) { while (n--) say(); }\n");
   wpl_must_run_in(folder, WORDS("warpline", "cc", compiler, "-DWORD=__FILE__", "-x", "c-header", "all.h",
                                 "-o", "all.h.gch"));
   g_assert_cmpstr(
@@ -152,18 +142,19 @@ static void test_precompiled_header(gconstpointer compiler) {
 
 /* Only the compiler finds out that this lambda must run at compile time. */
 static void test_retreats_from_one_function(void) {
-  const char *folder = new_folder();
-  put(folder, "a.cpp",
-      LOOP "int f() {\n  auto sum = [](int n) { int s = 0; while (n) s += n--; return s; };\n"
-           "  static_assert(sum(3) == 6);\n  return sum(4);\n}\n");
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(folder, "a.cpp",
+                  LOOP "int f() {\n  auto sum = [](int n) { int s = 0; while (n) s += n--; return s; };\n"
+                       "  static_assert(sum(3) == 6);\n  return sum(4);\n}\n");
   const char *notes = compare(folder, WORDS("g++", "-std=c++17", "a.cpp"), WORDS("./a.out"));
   wpl_assert_contains(notes, "a.cpp:7: “f_lambda_0” is not instrumented");
   g_assert_true(holds(folder, "a.out", "main_loop_0"));
 }
 
 static void test_what_clang_cannot_parse(void) {
-  const char *folder = new_folder();
-  put(folder, "a.c",
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(
+      folder, "a.c",
       LOOP "int f(int n) {\n  int nested(void) { return n; }\n  while (nested()) n--;\n  return n;\n}\n");
   wpl_assert_contains(compare(folder, WORDS("gcc", "a.c"), WORDS("./a.out")),
                       "a.c:6: The loops of “f” are not instrumented");
@@ -171,10 +162,10 @@ static void test_what_clang_cannot_parse(void) {
 }
 
 static void test_compiles_unchanged_as_last_resort(void) {
-  const char *folder = new_folder();
-  put(folder, "a.c", LOOP);
-  put(folder, "picky", "#!/bin/sh\ngcc -E a.c | grep -q warpline_ && exit 3\nexec gcc \"$@\"\n");
-  put(folder, "remote", "#!/bin/sh\nexec env -u LD_PRELOAD gcc \"$@\"\n");
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(folder, "a.c", LOOP);
+  wpl_scratch_put(folder, "picky", "#!/bin/sh\ngcc -E a.c | grep -q warpline_ && exit 3\nexec gcc \"$@\"\n");
+  wpl_scratch_put(folder, "remote", "#!/bin/sh\nexec env -u LD_PRELOAD gcc \"$@\"\n");
   wpl_must_run_in(folder, WORDS("chmod", "+x", "picky", "remote"));
   for (const char *const *compiler = WORDS("./picky", "./remote"); *compiler != NULL; compiler++) {
     wpl_assert_contains(compare(folder, WORDS(*compiler, "a.c"), WORDS("./a.out")),
@@ -184,8 +175,8 @@ static void test_compiles_unchanged_as_last_resort(void) {
 }
 
 static void test_survives_a_crash_of_the_parser(void) {
-  const char *folder = new_folder();
-  put(folder, "a.c", LOOP "#ifdef __clang__\n#pragma clang __debug crash\n#endif\n");
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(folder, "a.c", LOOP "#ifdef __clang__\n#pragma clang __debug crash\n#endif\n");
   /* libclang's own recovery is switched off, as it is in effect when the stack overflows. */
   g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
   g_auto(WplOutcome) outcome = instrument(folder, WORDS("gcc", "a.c"));
@@ -196,8 +187,9 @@ static void test_survives_a_crash_of_the_parser(void) {
 }
 
 static void test_tail_recursion_stays_a_loop(void) {
-  const char *folder = new_folder();
-  put(folder, "a.c",
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(
+      folder, "a.c",
       "int puts(const char *);\n"
       "long down(long n, long sum) { if (n == 0) return sum + !puts(\"\"); return down(n - 1, sum ^ n); }\n"
       "int main(int n, char **v) { return down(n * 50000000L, 0) & 63; }\n");
@@ -213,8 +205,9 @@ static void test_wrong_usage(void) {
 }
 
 static void test_loops_are_still_vectorized(void) {
-  const char *folder = new_folder();
-  put(folder, "a.c",
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(
+      folder, "a.c",
       "void scale(float *a, int n) {\n  for (int i = 0; i < n; i++)\n    a[i] *= 2;\n}\n"
       "int sum(const int *a, const int *end) {\n  int s = 0;\n  while (a != end)\n    s += *a++;\n  return "
       "s;\n}\n");
@@ -230,14 +223,14 @@ static void test_loops_are_still_vectorized(void) {
 /* The script gets Warpline as $0, and leaves `out/app`. */
 static void test_build_system(gconstpointer script) {
   g_auto(GStrv) words = g_strsplit(script, " ", 2);
-  const char *folder = new_folder();
+  const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(words[0]))
     return;
-  put(folder, "app.c", LOOP);
-  put(folder, "Makefile", "out/app: app.o\n\tmkdir -p out && $(CC) -o $@ $^\n");
-  put(folder, "CMakeLists.txt",
-      "cmake_minimum_required(VERSION 3.18)\nproject(app C)\nadd_executable(app app.c)\n");
-  put(folder, "meson.build", "project('app', 'c')\nexecutable('app', 'app.c')\n");
+  wpl_scratch_put(folder, "app.c", LOOP);
+  wpl_scratch_put(folder, "Makefile", "out/app: app.o\n\tmkdir -p out && $(CC) -o $@ $^\n");
+  wpl_scratch_put(folder, "CMakeLists.txt",
+                  "cmake_minimum_required(VERSION 3.18)\nproject(app C)\nadd_executable(app app.c)\n");
+  wpl_scratch_put(folder, "meson.build", "project('app', 'c')\nexecutable('app', 'app.c')\n");
   g_autofree char *warpline = wpl_path_of_program("warpline");
   g_autofree char *command = g_strconcat("export CC=\"$0 cc gcc\"; ", script, NULL);
   wpl_must_run_in(folder, WORDS("sh", "-c", command, warpline));

@@ -34,3 +34,16 @@ const char *wpl_scratch_file(const char *name, const void *contents, gssize leng
   g_assert_true(g_file_set_contents_full(path, contents, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
   return path;
 }
+
+const char *wpl_scratch_folder(void) {
+  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("any"));
+  g_autofree char *resolved = realpath(folder, NULL);
+  return g_intern_string(resolved);
+}
+
+void wpl_scratch_put(const char *folder, const char *name, const char *text) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autofree char *parent = g_path_get_dirname(path);
+  g_assert_no_errno(g_mkdir_with_parents(parent, 0700));
+  g_assert_true(g_file_set_contents(path, text, -1, NULL));
+}

@@ -7,3 +7,8 @@
 const char *wpl_scratch_path(const char *name);
 /* The same, with these contents written to it. `length` may be -1. */
 const char *wpl_scratch_file(const char *name, const void *contents, gssize length);
+
+/* A new empty folder, with links resolved. The string lasts until the program ends. */
+const char *wpl_scratch_folder(void);
+/* Writes a file below `folder`, making the folders in `name` as needed. */
+void wpl_scratch_put(const char *folder, const char *name, const char *text);
