@@ -71,13 +71,6 @@ gboolean wpl_is_unfinished(WplSession *session, const WplEvent *event) {
   return (wpl_session_label(session, event->label)->flags & WPL_LABEL_UNFINISHED) != 0;
 }
 
-const char *wpl_warnings_of(WplSession *session) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
-    g_string_append_printf(text, "%s\n", wpl_session_warning(session, id)->message);
-  return g_intern_string(text->str);
-}
-
 void wpl_assert_whole(WplSession *session) {
   g_assert_cmpstr(wpl_warnings_of(session), ==, "");
   g_assert_false(wpl_session_info(session)->cut_short);

@@ -6,6 +6,7 @@
 #include "session/cursor.h"
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/warnings.h"
 
 typedef struct {
   WplOutcome outcome;
@@ -40,8 +41,6 @@ guint wpl_count_named(WplSession *session, WplKind kind, const char *pattern);
 WplEvent wpl_only_event(WplSession *session, WplKind kind, const char *pattern);
 gboolean wpl_is_unfinished(WplSession *session, const WplEvent *event);
 
-/* One a line. The string lasts. */
-const char *wpl_warnings_of(WplSession *session);
 void wpl_assert_whole(WplSession *session);
 
 /* What tests/gpu/workloads.cu does in `mixed`, whether it ran or was replayed. */

@@ -47,10 +47,3 @@ WplScopeTotal wpl_scope_total(WplSession *session, const char *name) {
   }
   return total;
 }
-
-const char *wpl_session_warnings_text(WplSession *session) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
-    g_string_append_printf(text, "%s\n", wpl_session_warning(session, id)->message);
-  return g_intern_string(text->str);
-}

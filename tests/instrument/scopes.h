@@ -4,6 +4,7 @@
 #include "session/reader.h"
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/warnings.h"
 
 const char *wpl_test_program(const char *name);
 
@@ -26,8 +27,6 @@ typedef struct {
 } WplScopeTotal;
 
 WplScopeTotal wpl_scope_total(WplSession *session, const char *name);
-/* One a line. */
-const char *wpl_session_warnings_text(WplSession *session);
 
 #define wpl_assert_scope(session, name, n_calls, n_iterations)                                               \
   G_STMT_START {                                                                                             \

@@ -89,7 +89,7 @@ static void test_hot_scopes_are_folded(void) {
   wpl_assert_scope(session, "fibonacci", 1028457, 0);
   g_assert_cmpint(wpl_scope_total(session, "fibonacci").events, <, 100000);
   wpl_assert_scope(session, "nest_loop_0", 1, 100);
-  const char *warnings = wpl_session_warnings_text(session);
+  const char *warnings = wpl_warnings_of(session);
   g_assert_true(g_regex_match_simple("folded into counts.*short_sum", warnings, 0, 0));
   g_assert_true(g_regex_match_simple("skipped.*: gauss, tiny, nest_loop_1, dot", warnings, 0, 0));
 }
