@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "code/lines.h"
-#include "instrument/loop-table.h"
+#include "code/loop-table.h"
 
 #include <glib/gi18n.h>
 

@@ -6,9 +6,9 @@
 #include "config.h"
 
 #include "base/language.h"
+#include "code/loop-table.h"
 #include "instrument/compile.h"
 #include "instrument/dependency.h"
-#include "instrument/loop-table.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "scopes.h"
 
 #include "base/paths.h"
-#include "instrument/loop-table.h"
+#include "code/loop-table.h"
 
 static GVariant *loops_of(const char *path) {
   g_autofree char *program = wpl_path_of_private("warpline-cc");
