@@ -16,6 +16,7 @@ formats_sources = files(
   'html/timeline.c',
   'import.c',
   'importer.c',
+  'keys.c',
   'memo.c',
   'nvidia/activities.c',
   'nvidia/call-names.c',
@@ -28,7 +29,6 @@ formats_sources = files(
   'sql/read.c',
   'sql/tables.c',
   'walk.c',
-  'words.c',
 )
 formats_sources += import('gnome').compile_resources(
   'html-resources',

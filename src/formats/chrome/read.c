@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "formats/chrome/event-labels.h"
+#include "formats/keys.h"
 #include "formats/readers.h"
-#include "formats/words.h"
 
 #include <glib/gi18n.h>
 

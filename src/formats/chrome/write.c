@@ -1,9 +1,9 @@
 #include "formats/chrome/write.h"
 
 #include "base/json.h"
+#include "formats/keys.h"
 #include "formats/report/report.h"
 #include "formats/walk.h"
-#include "formats/words.h"
 #include "session/labels.h"
 
 /* Above any real process or thread id. */

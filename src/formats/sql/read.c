@@ -1,6 +1,6 @@
 /* Reads back the tables of tables.h. Their owner may have changed them, so no id is taken on trust. */
+#include "formats/keys.h"
 #include "formats/readers.h"
-#include "formats/words.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "formats/sql/tables.h"
 
 #include "base/error.h"
+#include "formats/keys.h"
 #include "formats/walk.h"
-#include "formats/words.h"
 
 #include <glib/gi18n.h>
 

@@ -1,4 +1,4 @@
-#include "formats/words.h"
+#include "formats/keys.h"
 
 #include "session/labels.h"
 
