@@ -1,7 +1,5 @@
 #include "app/timeline/palette.h"
 
-#include "formats/appearance.h"
-
 typedef struct {
   WplRgb light, dark;
 } Shades;
@@ -14,16 +12,12 @@ static const Shades color_shades[WPL_N_COLORS] = {
     [WPL_COLOR_WARNING] = {0xf6c915, 0xf6d32d},
 };
 
-WplRgb wpl_palette_kind_rgb(WplKind kind, gboolean dark) {
-  return wpl_kind_rgb(kind, dark);
-}
-
 WplRgb wpl_palette_color_rgb(WplColor color, gboolean dark) {
   return dark ? color_shades[color].dark : color_shades[color].light;
 }
 
 GdkRGBA wpl_palette_kind(WplKind kind, gboolean dark) {
-  return wpl_rgb_to_rgba(wpl_palette_kind_rgb(kind, dark));
+  return wpl_rgb_to_rgba(wpl_kind_rgb(kind, dark));
 }
 
 GdkRGBA wpl_palette_color(WplColor color, gboolean dark) {

@@ -1,8 +1,7 @@
-/* The colours of events, for every pane. Kinds that share a row stay apart for people with protanopia,
- * deuteranopia or tritanopia, and WPL_COLOR_ON_EVENT is readable on each. */
+/* The window's colours: those of events, which the HTML report shares, and those around them. */
 #pragma once
 
-#include "session/event.h"
+#include "formats/appearance.h"
 
 #include <gdk/gdk.h>
 
@@ -23,9 +22,8 @@ typedef enum {
 GdkRGBA wpl_palette_kind(WplKind kind, gboolean dark);
 GdkRGBA wpl_palette_color(WplColor color, gboolean dark);
 
-/* The same as 0xRRGGBB, for painting pixels. */
+/* 0xRRGGBB, for painting pixels. wpl_kind_rgb gives a kind's. */
 typedef uint32_t WplRgb;
-WplRgb wpl_palette_kind_rgb(WplKind kind, gboolean dark);
 WplRgb wpl_palette_color_rgb(WplColor color, gboolean dark);
 
 /* `under` covered by `over`, from not at all (0) to fully (256). */

@@ -217,7 +217,7 @@ static Lane lane_in(WplScene *scene, const WplAxis *axis, WplBox box) {
       .first_bar = scene->list->bars->len,
   };
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++) {
-    lane.colors[kind] = wpl_palette_kind_rgb(kind, scene->dark);
+    lane.colors[kind] = wpl_kind_rgb(kind, scene->dark);
     lane.deep[kind] = scene->dark ? lane.colors[kind] : deepen(lane.colors[kind]);
   }
 
@@ -279,7 +279,7 @@ void wpl_scene_draw_counter(WplScene *scene, const WplAxis *axis, const WplTimel
   WplCounterKind kind = wpl_session_counter(scene->session, row->owner)->kind;
   int64_t peak = wpl_session_lane(scene->session, row->lanes.first)->peak;
   double full = kind == WPL_COUNTER_GPU_MEMORY ? (double)MAX(1, peak) : 10000;
-  float *levels = wpl_draw_levels(scene->list, box, wpl_palette_kind_rgb(colors[kind], scene->dark), 0.35);
+  float *levels = wpl_draw_levels(scene->list, box, wpl_kind_rgb(colors[kind], scene->dark), 0.35);
   double width = floor(box.right - box.left);
 
   WplSpans spans = wpl_feed_spans(scene->events, row->lanes.first);

@@ -60,7 +60,7 @@ static void draw_activity(WplScene *scene, WplBox zone) {
   int width = (int)axis.width;
   float *levels =
       wpl_draw_levels(scene->list, (WplBox){axis.left, zone.top + 6, axis.left + width, zone.bottom - 10},
-                      wpl_palette_kind_rgb(kind, scene->dark), 0.75);
+                      wpl_kind_rgb(kind, scene->dark), 0.75);
   wpl_feed_begin(scene->overview, scene->whole, wpl_axis_ns_per_pixel(&axis));
   for (guint i = 0; i < n_lanes; i++)
     add_coverage(scene, &axis, lanes[i], levels, width);

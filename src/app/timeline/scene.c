@@ -94,7 +94,7 @@ static void draw_legend(WplScene *scene, const WplAxis *axis) {
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++) {
     if (!wpl_kind_is(kind, kinds))
       continue;
-    WplBar swatch = {(float)x, (float)x + 10, wpl_palette_kind_rgb(kind, scene->dark)};
+    WplBar swatch = {(float)x, (float)x + 10, wpl_kind_rgb(kind, scene->dark)};
     wpl_draw(scene->list, (WplShape){WPL_SHAPE_BARS,
                                      {x, middle - 5, x + 10, middle + 5},
                                      .first = scene->list->bars->len,

@@ -260,7 +260,7 @@ static void test_picture_of_the_view(void) {
   g_autofree uint32_t *pixels = g_new(uint32_t, (size_t)width * gdk_texture_get_height(picture));
   gdk_texture_download(picture, (guchar *)pixels, (gsize)width * 4);
   g_assert_cmphex(pixels[(int)wpl_stage_y(&stage, WPL_ROW_LOOPS) * width + (int)wpl_stage_x(&stage, 2800)],
-                  ==, 0xff000000 | wpl_palette_kind_rgb(WPL_KIND_LOOP, FALSE));
+                  ==, 0xff000000 | wpl_kind_rgb(WPL_KIND_LOOP, FALSE));
 }
 
 int main(int argc, char **argv) {

@@ -56,15 +56,14 @@ static void test_kinds_of_a_row_stay_apart(gconstpointer is_dark) {
     for (WplKind a = rows[row][0]; a < rows[row][1]; a++)
       for (WplKind b = a + 1; b <= rows[row][1]; b++)
         for (size_t sight = 0; sight < G_N_ELEMENTS(sights); sight++)
-          g_assert_cmpfloat(difference(wpl_palette_kind_rgb(a, dark), wpl_palette_kind_rgb(b, dark), sight),
-                            >=, 17);
+          g_assert_cmpfloat(difference(wpl_kind_rgb(a, dark), wpl_kind_rgb(b, dark), sight), >=, 17);
 }
 
 static void test_text_is_readable(gconstpointer is_dark) {
   gboolean dark = is_dark != NULL;
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++)
-    g_assert_cmpfloat(
-        contrast(wpl_palette_kind_rgb(kind, dark), wpl_palette_color_rgb(WPL_COLOR_ON_EVENT, dark)), >=, 4.5);
+    g_assert_cmpfloat(contrast(wpl_kind_rgb(kind, dark), wpl_palette_color_rgb(WPL_COLOR_ON_EVENT, dark)), >=,
+                      4.5);
   g_assert_cmpfloat(
       contrast(wpl_palette_color_rgb(WPL_COLOR_DIM_TEXT, dark), wpl_palette_color_rgb(WPL_COLOR_BAND, dark)),
       >=, 4.5);

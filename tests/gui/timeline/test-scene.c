@@ -152,7 +152,7 @@ static void test_edges_are_crisp_at_twice_the_scale(void) {
   WplAxis axis = wpl_layout_axis(&scene.layout, scene.view);
   WplPlace place = wpl_layout_place(&scene.layout, wpl_nth_row(scene.rows, WPL_ROW_LOOPS, 0)->lanes.first);
   double x = round(2 * wpl_axis_x(&axis, 1400 * US));
-  WplRgb loop = wpl_palette_kind_rgb(WPL_KIND_LOOP, FALSE),
+  WplRgb loop = wpl_kind_rgb(WPL_KIND_LOOP, FALSE),
          background = wpl_scene_color(&scene, WPL_COLOR_BACKGROUND);
   g_assert_cmphex(pixel(surface, x, 2 * place.top + 20), ==, loop);
   g_assert_cmphex(pixel(surface, x - 1, 2 * place.top + 20), ==, background);
@@ -213,7 +213,7 @@ static void test_covered_work_shows_when_it_matches_or_is_selected(void) {
                         &scene.selected.event);
     g_autoptr(cairo_surface_t) surface = paint(&scene);
     g_assert_cmphex(pixel(surface, wpl_axis_x(&axis, 580), y), ==,
-                    wpl_palette_kind_rgb(turn == 0 ? WPL_KIND_COPY : WPL_KIND_KERNEL, FALSE));
+                    wpl_kind_rgb(turn == 0 ? WPL_KIND_COPY : WPL_KIND_KERNEL, FALSE));
   }
 }
 
