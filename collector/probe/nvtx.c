@@ -100,7 +100,7 @@ static inline bool write_event(WplSpoolType type, Domain domain, uint32_t id, ui
   if (range != 0)
     record->range = range;
   record->time = is_end ? end : wpl_probe_now();
-  wpl_probe_commit(record, size, type, depth < UINT16_MAX ? depth : UINT16_MAX, id);
+  wpl_probe_commit(size, type, depth < UINT16_MAX ? depth : UINT16_MAX, id);
   return true;
 }
 

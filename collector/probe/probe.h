@@ -40,7 +40,7 @@ static inline int64_t wpl_probe_now(void) {
  * its head, then commit it, with no other call of this header in between. NULL if the spool is closed or
  * full, or if a signal handler has interrupted the probe. A few nanoseconds, and no lock. */
 void *wpl_probe_reserve(size_t size);
-void wpl_probe_commit(void *record, size_t size, uint8_t type, uint16_t small, uint32_t id);
+void wpl_probe_commit(size_t size, uint8_t type, uint16_t small, uint32_t id);
 /* Both at once, for a record whose head has its type, `small` and `id` filled in. */
 bool wpl_probe_write(const void *record, size_t size);
 /* A brief record of the present moment, for `depth` below 1 << WPL_BRIEF_DEPTH_BITS. */

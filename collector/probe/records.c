@@ -110,7 +110,7 @@ void *wpl_probe_reserve(size_t size) {
   }
 }
 
-void wpl_probe_commit(void *record, size_t size, uint8_t type, uint16_t small, uint32_t id) {
+void wpl_probe_commit(size_t size, uint8_t type, uint16_t small, uint32_t id) {
   Thread *thread = &self;
   publish(&thread->cursor, size, type, small, id);
   atomic_signal_fence(memory_order_seq_cst);
@@ -123,7 +123,7 @@ bool wpl_probe_write(const void *record, size_t size) {
   if (room == NULL)
     return false;
   memcpy(room + 1, head + 1, size - sizeof *head);
-  wpl_probe_commit(room, size, head->type, head->small, head->id);
+  wpl_probe_commit(size, head->type, head->small, head->id);
   return true;
 }
 
@@ -135,7 +135,7 @@ __attribute__((noinline)) static bool write_with_anchor(uint8_t type, uint16_t i
     return false;
   self.anchor = anchor->time = type & WPL_FAMILY_NOTES ? time : wpl_quick_clock_now(&self.clock);
   publish(&self.cursor, sizeof *anchor, WPL_RECORD_ANCHOR, 0, 0);
-  wpl_probe_commit(self.cursor.next, sizeof(WplSpoolRecord), type, id, depth);
+  wpl_probe_commit(sizeof(WplSpoolRecord), type, id, depth);
   return true;
 }
 

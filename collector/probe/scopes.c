@@ -225,7 +225,7 @@ static struct warpline_tally *begin(Thread *thread, Tally *tally, bool is_loop) 
   *frame =
       (Frame){.shared.leave = leave, .tally = tally, .occurrences_before = tally->earlier++ + counted(tally)};
   frame->start = record->time = wpl_probe_now();
-  wpl_probe_commit(record, sizeof *record, WPL_RECORD_SCOPE_BEGIN, thread->depth++, tally->definition);
+  wpl_probe_commit(sizeof *record, WPL_RECORD_SCOPE_BEGIN, thread->depth++, tally->definition);
   return &frame->shared;
 }
 
