@@ -24,7 +24,7 @@ typedef struct {
   WplRange extent; /* of its events; starts out reversed */
   int64_t closed_at;
   int64_t ended_at; /* the image lived at least until then */
-  int64_t anchor; /* of brief records */
+  int64_t anchor;   /* of brief records */
   int64_t n_unfinished;
   GArray *own_work;
 } WplImageState;

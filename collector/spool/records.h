@@ -12,8 +12,8 @@ typedef struct {
   uint32_t id;
 } WplSpoolRecord;
 
-/* A brief record is a head alone, since fresh pages are most of what a range costs. `small` is an id, and `id`
- * holds the time since the anchor above a depth. */
+/* A brief record is a head alone, since fresh pages are most of what a range costs. `small` is an id, and
+ * `id` holds the time since the anchor above a depth. */
 #define WPL_BRIEF_DEPTH_BITS 6
 #define WPL_BRIEF_TIME_BITS (32 - WPL_BRIEF_DEPTH_BITS)
 
@@ -38,8 +38,8 @@ typedef enum {
   WPL_RECORD_PROBLEM,                                        /* WplSpoolProblem */
   WPL_RECORD_OWN_WORK,  /* WplSpoolInterval; id: its name, or 0 for the spool */
   WPL_RECORD_RUN_BEGIN, /* WplSpoolMoment; id: its name */
-  WPL_RECORD_RUN_END,  /* WplSpoolMoment */
-  WPL_RECORD_ANCHOR, /* WplSpoolMoment, for the brief records that follow */
+  WPL_RECORD_RUN_END,   /* WplSpoolMoment */
+  WPL_RECORD_ANCHOR,    /* WplSpoolMoment, for the brief records that follow */
 
   WPL_RECORD_PUSH = WPL_FAMILY_NVTX, /* all WplSpoolNvtx; id: the message; small: the depth */
   WPL_RECORD_RANGE_START,

@@ -28,6 +28,10 @@ void wpl_counters_stop_at_exit(void (*stop)(void)) {
   atexit(stop_unless_forked);
 }
 
+uint8_t *wpl_counters_new_image(size_t size) {
+  return size > 0 ? calloc(1, size) : NULL;
+}
+
 bool wpl_counters_initialize(void) {
   return WPL_COUNTERS_CALL(cuptiProfilerInitialize, &WPL_PARAMS(CUpti_Profiler_Initialize_Params));
 }
@@ -78,7 +82,7 @@ bool wpl_metric_set_open(WplMetricSet *set, CUpti_ProfilerType type, uint32_t de
   if (!choose_metrics(set, names) || !WPL_COUNTERS_CALL(cuptiProfilerHostGetConfigImageSize, &size))
     return false;
   set->config_size = size.configImageSize;
-  set->config = calloc(1, set->config_size);
+  set->config = wpl_counters_new_image(set->config_size);
   return set->config != NULL &&
          WPL_COUNTERS_CALL(cuptiProfilerHostGetConfigImage,
                            &WPL_PARAMS(CUpti_Profiler_Host_GetConfigImage_Params, .pHostObject = set->host,
@@ -95,7 +99,7 @@ void wpl_metric_set_close(WplMetricSet *set) {
 }
 
 bool wpl_metric_set_evaluate(WplMetricSet *set, size_t range, double *values) {
-  double found[WPL_N_METRICS];
+  double found[WPL_N_METRICS] = {0};
   if (!WPL_COUNTERS_CALL(cuptiProfilerHostEvaluateToGpuValues,
                          &WPL_PARAMS(CUpti_Profiler_Host_EvaluateToGpuValues_Params, .pHostObject = set->host,
                                      .pCounterDataImage = set->image, .counterDataImageSize = set->image_size,

@@ -40,3 +40,5 @@ void wpl_metric_set_close(WplMetricSet *set);
 bool wpl_metric_set_evaluate(WplMetricSet *set, size_t range, double *values);
 
 bool wpl_counters_initialize(void);
+/* Zeroed room for one of CUPTI's images, or NULL. */
+uint8_t *wpl_counters_new_image(size_t size);

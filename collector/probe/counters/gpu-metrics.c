@@ -32,7 +32,7 @@ static bool open_metrics(Sampler *sampler, uint32_t device) {
   __auto_type available = WPL_PARAMS(CUpti_PmSampling_GetCounterAvailability_Params, .deviceIndex = device);
   if (!wpl_counters_initialize() || !WPL_COUNTERS_CALL(cuptiPmSamplingGetCounterAvailability, &available))
     return false;
-  available.pCounterAvailabilityImage = calloc(1, available.counterAvailabilityImageSize);
+  available.pCounterAvailabilityImage = wpl_counters_new_image(available.counterAvailabilityImageSize);
   bool is_open = available.pCounterAvailabilityImage != NULL &&
                  WPL_COUNTERS_CALL(cuptiPmSamplingGetCounterAvailability, &available) &&
                  wpl_metric_set_open(&sampler->metrics, CUPTI_PROFILER_TYPE_PM_SAMPLING, device,
@@ -68,7 +68,7 @@ static bool set_up(Sampler *sampler, uint32_t device) {
       !WPL_COUNTERS_CALL(cuptiPmSamplingGetCounterDataSize, &size))
     return false;
   metrics->image_size = size.counterDataSize;
-  metrics->image = calloc(1, metrics->image_size);
+  metrics->image = wpl_counters_new_image(metrics->image_size);
   return metrics->image != NULL && clear_image(sampler) &&
          WPL_COUNTERS_CALL(cuptiPmSamplingStart,
                            &WPL_PARAMS(CUpti_PmSampling_Start_Params, .pPmSamplingObject = sampler->object));

@@ -46,7 +46,7 @@ static bool open_metrics(CUcontext context, uint32_t device) {
   __auto_type available = WPL_PARAMS(CUpti_Profiler_GetCounterAvailability_Params, .ctx = context);
   if (!wpl_counters_initialize() || !WPL_COUNTERS_CALL(cuptiProfilerGetCounterAvailability, &available))
     return false;
-  available.pCounterAvailabilityImage = calloc(1, available.counterAvailabilityImageSize);
+  available.pCounterAvailabilityImage = wpl_counters_new_image(available.counterAvailabilityImageSize);
   bool is_open = available.pCounterAvailabilityImage != NULL &&
                  WPL_COUNTERS_CALL(cuptiProfilerGetCounterAvailability, &available) &&
                  wpl_metric_set_open(&metrics, CUPTI_PROFILER_TYPE_RANGE_PROFILER, device,
@@ -77,7 +77,7 @@ static bool serve(CUcontext context, uint32_t device) {
   if (!WPL_COUNTERS_CALL(cuptiRangeProfilerGetCounterDataSize, &size))
     return false;
   metrics.image_size = size.counterDataSize;
-  metrics.image = calloc(1, metrics.image_size);
+  metrics.image = wpl_counters_new_image(metrics.image_size);
   return metrics.image != NULL && clear_image() &&
          WPL_COUNTERS_CALL(cuptiRangeProfilerSetConfig,
                            &WPL_PARAMS(CUpti_RangeProfiler_SetConfig_Params, .pRangeProfilerObject = profiler,

@@ -1,5 +1,5 @@
-// Times kernels that spin for a known time with a pair of CUDA events. Record it to see what Warpline says of the
-// same kernels: warpline record -- event-timing
+// Times kernels that spin for a known time with a pair of CUDA events. Record it to see what Warpline says of
+// the same kernels: warpline record -- event-timing
 #include <algorithm>
 #include <cstdio>
 #include <vector>
