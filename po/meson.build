@@ -4,6 +4,6 @@ if find_program('msgfmt', required: have_gui).found()
   translations = import('i18n').gettext(
     meson.project_name(),
     preset: 'glib',
-    args: ['--add-location=file', '--add-comments=Translators', '--no-wrap'],
+    args: ['--add-location=file', '--add-comments=Translators'],
   )[0]
 endif

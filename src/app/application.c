@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "app/accessible-names.h"
 #include "app/settings.h"
 #include "app/window.h"
 
@@ -65,6 +66,7 @@ static void wpl_application_startup(GApplication *application) {
   G_APPLICATION_CLASS(wpl_application_parent_class)->startup(application);
 
   gtk_window_set_default_icon_name(WPL_APP_ID);
+  wpl_accessible_names_install();
 
   g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
   static const char *const keys[] = {"style", "show-sidebar", "show-tabs", "show-code"};

@@ -5,6 +5,7 @@ endif
 gnome = import('gnome')
 
 app_sources = files(
+  'accessible-names.c',
   'application.c',
   'banner.c',
   'compare/change-tables.c',

@@ -234,10 +234,10 @@ GtkWidget *wpl_find_bar_new(WplModel *model) {
   return GTK_WIDGET(self);
 }
 
-static gboolean wpl_find_bar_grab_focus(GtkWidget *widget) {
-  WplFindBar *self = WPL_FIND_BAR(widget);
+/* Not the class's grab_focus, which Tab would call while the bar is closed too. */
+static void focus_entry(WplFindBar *self) {
   gtk_editable_select_region(self->entry, 0, -1);
-  return gtk_widget_grab_focus(GTK_WIDGET(self->entry));
+  gtk_widget_grab_focus(GTK_WIDGET(self->entry));
 }
 
 static void wpl_find_bar_get_property(GObject *object, guint id, GValue *value, GParamSpec *property) {
@@ -247,7 +247,7 @@ static void wpl_find_bar_get_property(GObject *object, guint id, GValue *value, 
 static void wpl_find_bar_set_property(GObject *object, guint id, const GValue *value, GParamSpec *property) {
   gtk_search_bar_set_search_mode(WPL_FIND_BAR(object)->bar, g_value_get_boolean(value));
   if (g_value_get_boolean(value))
-    gtk_widget_grab_focus(GTK_WIDGET(object));
+    focus_entry(WPL_FIND_BAR(object));
 }
 
 static void wpl_find_bar_dispose(GObject *object) {
@@ -263,7 +263,6 @@ static void wpl_find_bar_class_init(WplFindBarClass *class) {
   object_class->get_property = wpl_find_bar_get_property;
   object_class->set_property = wpl_find_bar_set_property;
   object_class->dispose = wpl_find_bar_dispose;
-  widget_class->grab_focus = wpl_find_bar_grab_focus;
   g_object_class_install_property(
       object_class, PROP_ACTIVE,
       g_param_spec_boolean("active", NULL, NULL, FALSE,

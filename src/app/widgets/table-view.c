@@ -9,6 +9,7 @@
 #include <glib/gi18n.h>
 
 #define BUSY_DELAY_MS 400
+#define TITLE_PADDING 8
 
 typedef struct {
   WplTableView *table;
@@ -133,6 +134,28 @@ static void copy(GtkWidget *widget, const char *action, GVariant *parameter) {
   gtk_widget_activate_action(widget, "win.say", "s", _("Copied to the clipboard"));
 }
 
+/* GTK gives the titles no focus. */
+static void sort(GtkWidget *widget, const char *action, GVariant *parameter) {
+  WplTableView *self = WPL_TABLE_VIEW(widget);
+  guint index = g_variant_get_uint32(parameter);
+  g_autoptr(GtkColumnViewColumn) column =
+      g_list_model_get_item(gtk_column_view_get_columns(self->view), index);
+  if (column == NULL)
+    return;
+  gboolean descending = index == self->order.column && !self->order.descending;
+  gtk_column_view_sort_by_column(self->view, column, descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+}
+
+/* A translated title may need more room than the figures. */
+static int column_width(WplTableView *self, guint index) {
+  g_autoptr(PangoLayout) title =
+      gtk_widget_create_pango_layout(GTK_WIDGET(self), _(self->columns[index].title));
+  int width;
+  pango_layout_get_pixel_size(title, &width, NULL);
+  return self->columns[index].width > 0 ? MAX(self->columns[index].width, width + TITLE_PADDING)
+                                        : self->columns[index].width;
+}
+
 static void add_column(WplTableView *self, guint index, WplOrder order) {
   Column *data = g_memdup2(&(Column){self, index}, sizeof(Column));
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
@@ -143,7 +166,7 @@ static void add_column(WplTableView *self, guint index, WplOrder order) {
 
   g_autoptr(GtkColumnViewColumn) column = gtk_column_view_column_new(_(self->columns[index].title), factory);
   g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(note_column, data, NULL));
-  g_object_set(column, "sorter", sorter, "fixed-width", self->columns[index].width, "expand", index == 0,
+  g_object_set(column, "sorter", sorter, "fixed-width", column_width(self, index), "expand", index == 0,
                "resizable", TRUE, NULL);
   gtk_column_view_append_column(self->view, column);
   if (index == order.column)
@@ -301,6 +324,10 @@ static void wpl_table_view_class_init(WplTableViewClass *class) {
   gtk_widget_class_install_action(widget_class, "table.copy", NULL, copy);
   gtk_widget_class_install_action(widget_class, "table.copy-all", NULL, copy);
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "table.copy", NULL);
+  gtk_widget_class_install_action(widget_class, "table.sort", "u", sort);
+  for (guint index = 0; index < 9; index++)
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_1 + index, GDK_CONTROL_MASK, "table.sort", "u",
+                                        index);
 
   g_type_ensure(WPL_TYPE_PLACEHOLDER);
   gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/table-view.ui");

@@ -1,0 +1,60 @@
+/* The window in German. WARPLINE_TEST_PICTURES names a folder for a picture of each screen. */
+#include "gui/access/tour.h"
+
+#include <libintl.h>
+#include <stdio.h>
+
+static const struct {
+  const char *screen, *text;
+} expected[] = {
+    {"first-screen", "Nebelentfernung"},
+    {"record", "Arbeitsverzeichnis"},
+    {"diagnostics", "Lange CPU-Schleife"},
+    {"export", "HTML-Bericht"},
+    {"kernels", "Register pro Thread"},
+    {"call-tree", "Aufrufbaum"},
+    {"events", "Treffer"},
+    {"comparison", "Vorher"},
+    {"warning", "3 NVTX-Pops hatten kein Push"},
+};
+
+static void check_screen(GtkWidget *root, const char *screen) {
+  for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+    if (g_str_equal(screen, expected[i].screen))
+      wpl_gui_expect(root, expected[i].text);
+
+  const char *folder = g_getenv("WARPLINE_TEST_PICTURES");
+  if (folder != NULL) {
+    g_autofree char *path = g_strdup_printf("%s/%s.png", folder, screen);
+    wpl_gui_screenshot(GTK_WINDOW(gtk_widget_get_root(root)), path);
+  }
+
+  /* A label that has a translation has not been through gettext. */
+  g_autofree char *text = wpl_gui_text(root);
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+  for (char **line = lines; *line != NULL; line++)
+    if (**line != '\0' && !g_str_equal(gettext(*line), *line))
+      g_test_fail_printf("%s: “%s” is in English", screen, *line);
+
+  int width, height;
+  gtk_widget_measure(root, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  gtk_widget_measure(root, GTK_ORIENTATION_VERTICAL, MAX(width, gtk_widget_get_allocated_width(root)),
+                     &height, NULL, NULL, NULL);
+  g_test_message("%s needs %d×%d", screen, width, height);
+  g_assert_cmpint(width, <=, 1280);
+  g_assert_cmpint(height, <=, 720);
+}
+
+int main(int argc, char **argv) {
+  g_autofree char *locales = g_build_filename(g_getenv("G_TEST_BUILDDIR") ?: ".", "i18n", NULL);
+  g_autofree char *numbers = g_build_filename(locales, "de_DE.UTF-8", "LC_NUMERIC", NULL);
+  if (!g_file_test(numbers, G_FILE_TEST_EXISTS))
+    return puts("1..0 # SKIP there is no German locale: install the package “locales”") < 0;
+  g_setenv("LOCPATH", locales, TRUE);
+  g_setenv("LC_ALL", "de_DE.UTF-8", TRUE);
+  g_unsetenv("LANGUAGE");
+  wpl_gui_test_init(&argc, &argv);
+  g_test_set_nonfatal_assertions();
+  wpl_tour_add_tests("/german", check_screen);
+  return g_test_run();
+}

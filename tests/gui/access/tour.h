@@ -1,0 +1,16 @@
+/* Goes through the window's screens by keyboard alone, in any language. */
+#pragma once
+
+#include "gui/window/support.h"
+
+/* `root` is a window or a popover. A visit leaves it open. */
+typedef void (*WplVisit)(GtkWidget *root, const char *screen);
+
+/* Adds a test for each part of the window, which calls `visit` on each of its screens, at 1280×720. */
+void wpl_tour_add_tests(const char *path, WplVisit visit);
+
+GtkWindow *wpl_tour_open_sample(const char *name);
+/* Presses Tab until the focus is on `widget` or inside it. */
+void wpl_tour_tab_to(gpointer widget);
+/* Every widget on screen under `root`, but for those of other popovers. */
+GPtrArray *wpl_tour_widgets(GtkWidget *root);
