@@ -75,8 +75,9 @@ static void name_widget(GtkWidget *widget) {
     name_after_content(widget);
   } else if (GTK_IS_LIST_VIEW(parent) && is_new(widget)) {
     follow_focus(widget);
-  } else if (GTK_IS_SEARCH_ENTRY(parent) && role == GTK_ACCESSIBLE_ROLE_BUTTON) {
-    set_name(widget, _("Clear the Text"));
+  } else if (GTK_IS_BUTTON(widget) && gtk_widget_has_css_class(widget, "close") &&
+             gtk_widget_get_ancestor(widget, GTK_TYPE_SEARCH_BAR) != NULL) {
+    set_name(widget, _("Close"));
   }
 }
 

@@ -5,11 +5,22 @@
 #include <libintl.h>
 #include <locale.h>
 
-void wpl_language_init(void) {
-  setlocale(LC_ALL, "");
-  /* GLib would turn non-ASCII options and help into question marks under the C locale. */
+/* The C locale with the user's character set. */
+static locale_t english_locale;
+
+/* GLib would turn non-ASCII options and help into question marks under the C locale. */
+static void keep_utf8(void) {
   if (g_str_equal(setlocale(LC_CTYPE, NULL), "C"))
     setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+void wpl_language_init(void) {
+  setlocale(LC_CTYPE, "");
+  keep_utf8();
+  english_locale = duplocale(LC_GLOBAL_LOCALE);
+  setlocale(LC_ALL, "");
+  keep_utf8();
+
   g_autofree char *folder = wpl_path_of_translations();
   bindtextdomain(GETTEXT_PACKAGE, folder);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
@@ -20,10 +31,9 @@ void wpl_language_init(void) {
 
 /* A WplEnglish is the locale to go back to. */
 WplEnglish *wpl_english_begin(void) {
-  locale_t users = duplocale(LC_GLOBAL_LOCALE);
-  return (WplEnglish *)uselocale(newlocale(LC_ALL_MASK & ~LC_CTYPE_MASK, "C", users));
+  return (WplEnglish *)uselocale(english_locale);
 }
 
 void wpl_english_end(WplEnglish *english) {
-  freelocale(uselocale((locale_t)english));
+  uselocale((locale_t)english);
 }

@@ -15,3 +15,13 @@ test(
     'env': test_env + {'PYTHONPATH': meson.current_source_dir() / '../packaging'},
   },
 )
+
+test(
+  'stored-text',
+  executable('test-stored-text', 'test-stored-text.c', dependencies: base_dep),
+  suite: 'i18n',
+  kwargs: test_defaults + {
+    'depends': [translations, german_locale],
+    'env': test_env + {'LOCPATH': meson.current_build_dir(), 'LC_ALL': 'de_DE.UTF-8', 'LANGUAGE': 'de'},
+  },
+)
