@@ -1,0 +1,78 @@
+/* Sessions as each released format version wrote them. Never replace these files: they stand for users' own.
+ */
+#include "session/spans.h"
+#include "session/sums.h"
+
+typedef struct {
+  const char *file;
+  int64_t n_events, total_ns, gpu_busy_ns, n_metrics, n_line_samples, source_bytes;
+} Released;
+
+static const Released released[] = {
+    {"1-fog.warpline", 76, 613631749, 2544084, 0, 0, 16522},
+    {"1-metrics.warpline", 30, 363977097, 9707023, 1, 7502090, 8016},
+    {"1-tiles.warpline", 50460, 755771584, 37217690, 0, 0, 0},
+};
+
+static void check_events(WplSession *session, const Released *expected) {
+  WplRange extent = wpl_session_extent(session);
+  WplTally walked = {0};
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &(WplQuery){extent}, NULL);
+  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL; walked.count++)
+    walked.total += wpl_event_duration(event);
+  g_assert_cmpint(walked.count, ==, expected->n_events);
+  g_assert_cmpint(walked.total, ==, expected->total_ns);
+
+  g_autoptr(GArray) tallies = wpl_session_tally(session, extent, WPL_MATCH_STARTS_IN, NULL);
+  int64_t tallied_ns = 0;
+  for (guint i = 0; i < tallies->len; i++)
+    tallied_ns += g_array_index(tallies, WplTally, i).total;
+  g_assert_cmpint(tallied_ns, ==, expected->total_ns);
+  g_assert_cmpint(wpl_session_times(session, extent).ns[WPL_TIME_GPU_BUSY], ==, expected->gpu_busy_ns);
+
+  for (WplId lane = 1; lane <= wpl_session_count(session, WPL_TABLE_LANES); lane++) {
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(WplSpan));
+    wpl_session_spans(session, lane, extent, (double)extent.end / 500, WPL_FETCH_WAIT, spans);
+    g_assert_cmpuint(spans->len, >, 0);
+  }
+}
+
+static void check_rows(WplSession *session, const Released *expected) {
+  for (WplTable table = 0; table < WPL_N_TABLES; table++)
+    for (WplId id = 1; id <= wpl_session_count(session, table); id++)
+      wpl_session_row(session, table, id);
+  g_assert_cmpint(wpl_session_count(session, WPL_TABLE_METRICS), ==, expected->n_metrics);
+
+  int64_t n_line_samples = 0;
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LINE_SAMPLES); id++)
+    n_line_samples += wpl_session_line_sample(session, id)->samples;
+  g_assert_cmpint(n_line_samples, ==, expected->n_line_samples);
+
+  size_t source_bytes = 0;
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_SOURCES); id++) {
+    g_autoptr(GBytes) text = wpl_session_source_text(session, id);
+    source_bytes += text != NULL ? g_bytes_get_size(text) : 0;
+  }
+  g_assert_cmpint(source_bytes, ==, expected->source_bytes);
+}
+
+static void test_opens_whole(gconstpointer data) {
+  const Released *expected = data;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(WplSession) session =
+      wpl_session_open(g_test_get_filename(G_TEST_DIST, "session/released", expected->file, NULL), &error);
+  g_assert_no_error(error);
+  check_events(session, expected);
+  check_rows(session, expected);
+  wpl_session_check(session, &error);
+  g_assert_no_error(error);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(released); i++) {
+    g_autofree char *path = g_strconcat("/released/", released[i].file, NULL);
+    g_test_add_data_func(path, &released[i], test_opens_whole);
+  }
+  return g_test_run();
+}
