@@ -2,6 +2,7 @@
 #include "remote/run.h"
 
 #include "base/error.h"
+#include "base/language.h"
 #include "base/text.h"
 
 #include <glib/gi18n.h>
@@ -90,7 +91,7 @@ static gboolean take_line(Run *run, const char *line, GError **error) {
   } else if (wpl_record_status_parse(line, &status)) {
     run->is_written |= status.stage == WPL_STAGE_DONE;
     if (status.stage == WPL_STAGE_FAILED && run->failure == NULL)
-      run->failure = g_strdup(status.text);
+      run->failure = wpl_translate_stored(status.text);
     else if (status.stage != WPL_STAGE_DONE)
       run->request->on_status(&status, run->request->user_data);
   }

@@ -57,7 +57,7 @@ static GPtrArray *split_format(const char *format, guint *positions) {
 static GPtrArray *match(const char *format, const char *message, gsize *fixed) {
   if (strchr(format, '%') == NULL || strncmp(format, message, strcspn(format, "%")) != 0)
     return NULL;
-  guint positions[MOST_VALUES];
+  guint positions[MOST_VALUES] = {0};
   g_autoptr(GPtrArray) texts = split_format(format, positions);
   g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
   if (!g_str_has_prefix(message, texts->pdata[0]))
@@ -122,7 +122,7 @@ static void translate(GString *out, GMappedFile *catalogue, const char *message,
     g_string_append(out, whole != message ? whole : dgettext("libc", message));
     return;
   }
-  guint positions[MOST_VALUES];
+  guint positions[MOST_VALUES] = {0};
   g_autoptr(GPtrArray) texts = split_format(format, positions);
   for (guint i = 0; i < texts->len; i++) {
     g_string_append(out, texts->pdata[i]);

@@ -9,7 +9,7 @@
 #include <glib/gi18n.h>
 
 #define BUSY_DELAY_MS 400
-#define TITLE_PADDING 8
+#define TITLE_PADDING 20 /* with room for the arrow that shows the order */
 
 typedef struct {
   WplTableView *table;

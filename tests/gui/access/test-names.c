@@ -98,6 +98,8 @@ static gboolean has_name(const Node *node) {
 }
 
 static void check_names(GtkWidget *root, const char *screen) {
+  if (GTK_IS_SHORTCUTS_WINDOW(root))
+    return; /* all of it is GTK's */
   g_autoptr(GPtrArray) tree = read_tree();
   guint n_controls = 0;
   for (guint i = 0; i < tree->len; i++) {

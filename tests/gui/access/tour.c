@@ -93,6 +93,7 @@ static void tour_first_screen(void) {
   GtkWindow *window = open_small(NULL);
   visit(GTK_WIDGET(window), "first-screen");
   visit_dialog("ctrl+r", "WplRecordDialog", "record");
+  visit_dialog("ctrl+question", "GtkShortcutsWindow", "shortcuts");
   wpl_gui_finish(window);
 }
 
