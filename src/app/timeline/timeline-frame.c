@@ -1,8 +1,6 @@
 /* Makes each frame: fills in the scene from the model, paints it, and hands GTK the pixels. */
 #include "app/timeline/timeline-private.h"
 
-#include "base/error.h"
-
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
@@ -120,16 +118,6 @@ GdkTexture *wpl_timeline_take_picture(WplTimeline *self) {
   wpl_stamps_begin_frame(self->scene.stamps, G_MAXINT);
   build(self);
   return texture_of(paint(self));
-}
-
-gboolean wpl_timeline_save_png(WplTimeline *self, const char *path, GError **error) {
-  g_autoptr(GdkTexture) texture = wpl_timeline_take_picture(self);
-  if (texture == NULL) {
-    g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED, _("The timeline is hidden. Show it, then export again."));
-    return FALSE;
-  }
-  g_autoptr(GBytes) png = gdk_texture_save_to_png_bytes(texture);
-  return g_file_set_contents(path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png), error);
 }
 
 /* Half a filter would mislead, so giving up takes it away. */

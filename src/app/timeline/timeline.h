@@ -22,4 +22,3 @@ void wpl_timeline_link(WplTimeline *self, WplTimeline *other);
 /* What is on screen, less what the pointer has lit, at the screen's scale. It may be saved on a worker.
  * NULL while the timeline has no size. */
 GdkTexture *wpl_timeline_take_picture(WplTimeline *self);
-gboolean wpl_timeline_save_png(WplTimeline *self, const char *path, GError **error);

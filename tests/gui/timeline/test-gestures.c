@@ -253,9 +253,8 @@ static void test_linked_timelines(void) {
 
 static void test_picture_of_the_view(void) {
   g_auto(WplStage) stage = wpl_stage_new(wpl_fog_like_session(1));
-  const char *path = wpl_scratch_path("view.png");
-  g_assert_true(wpl_timeline_save_png(stage.timeline, path, NULL));
-  g_autoptr(GdkTexture) picture = gdk_texture_new_from_filename(path, NULL);
+  g_autoptr(GdkTexture) picture = wpl_timeline_take_picture(stage.timeline);
+  g_assert_nonnull(picture);
   int width = gdk_texture_get_width(picture);
   g_autofree uint32_t *pixels = g_new(uint32_t, (size_t)width * gdk_texture_get_height(picture));
   gdk_texture_download(picture, (guchar *)pixels, (gsize)width * 4);
