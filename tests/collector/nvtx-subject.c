@@ -48,7 +48,7 @@ static void everything(const char *argument) {
   nvtxMarkA(NULL);
   printf("%d\n", errno);
 
-  char reused[16];
+  char reused[32];
   for (int i = 0; i < 3; i++) {
     snprintf(reused, sizeof reused, "ProfilerStep#%d", i);
     ranges(1, reused);
