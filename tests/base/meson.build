@@ -1,1 +1,1 @@
-test('base', executable('test-base', 'test-base.c', dependencies: base_dep), suite: 'base', kwargs: test_defaults)
+test('base', executable('test-base', 'test-base.c', dependencies: support_dep), suite: 'base', kwargs: test_defaults)

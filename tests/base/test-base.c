@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "support/scratch.h"
 
 #include <math.h>
 
@@ -60,16 +61,19 @@ static void test_json(void) {
   g_assert_cmpstr(text, ==, "{\"name\":\"\\\"\\n\",\"values\":[9223372036854775807,0.25,null]}");
 }
 
+static const char *prefix;
+
 static void assert_path(const char *program_folder, char *(*find)(const char *), const char *expected) {
-  g_autofree char *folder = g_build_filename(g_get_home_dir(), program_folder, NULL);
+  g_autofree char *folder = g_build_filename(prefix, program_folder, NULL);
   g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
   g_setenv("WARPLINE_PROGRAM_DIR", folder, TRUE);
   g_autofree char *found = find("name");
-  g_autofree char *path = g_build_filename(g_get_home_dir(), expected, "name", NULL);
+  g_autofree char *path = g_build_filename(prefix, expected, "name", NULL);
   g_assert_cmpstr(found, ==, path);
 }
 
 static void test_paths(void) {
+  prefix = wpl_scratch_folder();
   assert_path("build", wpl_path_of_private, "build");
   assert_path("build", wpl_path_of_data, "build/data");
   /* By itself, this is a build folder or bundle of that name. */
@@ -83,7 +87,7 @@ static void test_paths(void) {
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   g_test_add_func("/base/quantities", test_quantities);
   g_test_add_func("/base/parse-time", test_parse_time);
   g_test_add_func("/base/text-stays-text", test_text_stays_text);
