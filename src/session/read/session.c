@@ -78,8 +78,8 @@ WplSession *wpl_session_open(const char *path, GError **error) {
   session->file_size = stat(path, &status) == 0 ? status.st_size : 0;
   session->database = g_steal_pointer(&database);
   g_mutex_init(&session->mutex);
-  wpl_cache_init(&session->blocks, 6 << 20);
-  wpl_cache_init(&session->tiles, 14 << 20);
+  wpl_cache_init(&session->blocks, 4 << 20);
+  wpl_cache_init(&session->tiles, 10 << 20);
   wpl_cache_init(&session->label_sets, 4 << 20);
   for (WplFind find = 0; find < WPL_N_FINDS; find++)
     if (sqlite3_prepare_v2(session->database, find_sql[find], -1, &session->finds[find], NULL) != SQLITE_OK)
