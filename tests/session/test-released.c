@@ -1,5 +1,4 @@
-/* Sessions as each released format version wrote them. Never replace these files: they stand for users' own.
- */
+/* Sessions as each format version wrote them. Once a version is released, its files are never replaced. */
 #include "session/spans.h"
 #include "session/sums.h"
 

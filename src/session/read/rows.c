@@ -21,7 +21,8 @@ void wpl_session_init_rows(WplSession *session) {
   session->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (WplTable table = 0; table < WPL_N_TABLES; table++) {
     session->pages[table] = g_new0(char *, session->counts[table] / PAGE_ROWS + 1);
-    session->blank_rows[table] = g_malloc(wpl_schema(table)->row_size);
+    session->row_sizes[table] = wpl_schema(table)->row_size;
+    session->blank_rows[table] = g_malloc(session->row_sizes[table]);
     make_blank(wpl_schema(table), session->blank_rows[table]);
   }
 }
@@ -106,7 +107,8 @@ static gboolean read_row(WplSession *session, WplTable table, WplId id, sqlite3_
   return is_consistent(session, table, row);
 }
 
-static char *read_page(WplSession *session, WplTable table, WplId page) {
+/* Kept out of line, so that looking up a loaded row saves no registers. */
+G_NO_INLINE static char *read_page(WplSession *session, WplTable table, WplId page) {
   g_autoptr(GMutexLocker) lock = g_mutex_locker_new(&session->mutex);
   if (session->pages[table][page] != NULL)
     return session->pages[table][page];
@@ -140,7 +142,6 @@ const void *wpl_session_row(WplSession *session, WplTable table, WplId id) {
     return session->blank_rows[table];
   WplId page = (id - 1) / PAGE_ROWS;
   const char *rows = g_atomic_pointer_get(&session->pages[table][page]);
-  if (G_UNLIKELY(rows == NULL))
-    rows = read_page(session, table, page);
-  return rows + (id - 1) % PAGE_ROWS * wpl_schema(table)->row_size;
+  size_t offset = (id - 1) % PAGE_ROWS * session->row_sizes[table];
+  return G_LIKELY(rows != NULL) ? rows + offset : read_page(session, table, page) + offset;
 }

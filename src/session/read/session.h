@@ -27,6 +27,7 @@ struct WplSession {
   int64_t file_size;
   WplBounds bounds;
   WplId counts[WPL_N_TABLES];
+  size_t row_sizes[WPL_N_TABLES];
 
   /* Filled on first use and then never changed, so they are read without a lock. */
   char **pages[WPL_N_TABLES];

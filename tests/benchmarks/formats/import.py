@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-ROUNDS = 3
+ROUNDS = 7
 
 # One operator's worth of a PyTorch trace with stacks, laid out as PyTorch does.
 STEP = """
