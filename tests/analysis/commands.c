@@ -21,13 +21,6 @@ WplJsonValue *wpl_take_json(WplOutcome outcome) {
   return json;
 }
 
-void wpl_check_refusal(WplOutcome outcome, int status, const char *message) {
-  wpl_assert_contains(outcome.err, message);
-  g_assert_cmpint(outcome.status, ==, status);
-  g_assert_cmpstr(outcome.out, ==, "");
-  wpl_outcome_clear(&outcome);
-}
-
 const char *wpl_json_at(WplJsonValue *json, const char *path) {
   g_auto(GStrv) steps = g_strsplit(path, ".", -1);
   for (char **step = steps; *step != NULL && json != NULL; step++) {

@@ -14,11 +14,6 @@ WplJsonValue *wpl_take_json(WplOutcome outcome);
 #define wpl_text_of(...) wpl_take_output(wpl_run("warpline", __VA_ARGS__))
 #define wpl_json_of(command, ...) wpl_take_json(wpl_run("warpline", command, "--format=json", __VA_ARGS__))
 
-/* Asserts a failure with this status and message, and nothing on stdout. Frees `outcome`. */
-void wpl_check_refusal(WplOutcome outcome, int status, const char *message);
-#define wpl_assert_refused(status, message, ...)                                                             \
-  wpl_check_refusal(wpl_run("warpline", __VA_ARGS__), status, message)
-
 /* The value at a path such as "kernels.0.name", as text. An array gives "[length]". Valid while `json` is. */
 const char *wpl_json_at(WplJsonValue *json, const char *path);
 #define wpl_assert_json(json, path, expected) g_assert_cmpstr(wpl_json_at(json, path), ==, expected)

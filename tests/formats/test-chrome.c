@@ -85,7 +85,8 @@ static void test_variations_give_the_same(void) {
   g_autofree char *expected = wpl_describe_session(clean);
   for (size_t i = 0; i <= G_N_ELEMENTS(changes); i++) {
     g_autofree char *changed = i < G_N_ELEMENTS(changes) ? replace(text, changes[i][0], changes[i][1]) : NULL;
-    g_autoptr(WplSession) session = changed != NULL ? wpl_open_text(changed) : wpl_must_open(gzip_file(text));
+    g_autoptr(WplSession) session =
+        changed != NULL ? wpl_open_text(changed) : wpl_must_import(gzip_file(text));
     g_autofree char *found = wpl_describe_session(session);
     g_assert_cmpstr(found, ==, expected);
   }
@@ -189,7 +190,7 @@ static void test_cut_gzip(void) {
   struct stat status;
   g_assert_cmpint(stat(path, &status), ==, 0);
   g_assert_cmpint(truncate(path, status.st_size - 150), ==, 0);
-  g_autoptr(WplSession) session = wpl_must_open(path);
+  g_autoptr(WplSession) session = wpl_must_import(path);
   g_assert_true(wpl_session_info(session)->cut_short);
   wpl_assert_rows(session, "SELECT count(*) FROM events WHERE kind = 'kernel'", "1");
 }
@@ -203,14 +204,15 @@ static const char *repeated(const char *head, const char *part, size_t count, co
 }
 
 static void test_limits(void) {
-  wpl_assert_refused(repeated("", "[", 100000, ""), WPL_ERROR_LIMIT, "nested more than 256");
-  wpl_assert_refused(repeated("[{\"name\":\"", "abcdefgh", WPL_MAX_TEXT_BYTES / 8 + 1, "\"}]"),
-                     WPL_ERROR_LIMIT, "1 MiB");
-  wpl_assert_refused(repeated("[{\"unused\":\"", "abcdefghabcdefgh", WPL_MAX_JSON_TOKEN_BYTES / 14, "\"}]"),
-                     WPL_ERROR_LIMIT, "16 MiB");
-  wpl_assert_refused(repeated("[", "{\"ph\":\"B\",\"ts\":1},", WPL_MAX_DEPTH + 1, ""), WPL_ERROR_LIMIT,
-                     "4096");
-  wpl_assert_refused(repeated("[", KERNEL("1", "9") ",", WPL_MAX_DEPTH + 1, ""), WPL_ERROR_LIMIT, "4096");
+  wpl_assert_unreadable(repeated("", "[", 100000, ""), WPL_ERROR_LIMIT, "nested more than 256");
+  wpl_assert_unreadable(repeated("[{\"name\":\"", "abcdefgh", WPL_MAX_TEXT_BYTES / 8 + 1, "\"}]"),
+                        WPL_ERROR_LIMIT, "1 MiB");
+  wpl_assert_unreadable(
+      repeated("[{\"unused\":\"", "abcdefghabcdefgh", WPL_MAX_JSON_TOKEN_BYTES / 14, "\"}]"), WPL_ERROR_LIMIT,
+      "16 MiB");
+  wpl_assert_unreadable(repeated("[", "{\"ph\":\"B\",\"ts\":1},", WPL_MAX_DEPTH + 1, ""), WPL_ERROR_LIMIT,
+                        "4096");
+  wpl_assert_unreadable(repeated("[", KERNEL("1", "9") ",", WPL_MAX_DEPTH + 1, ""), WPL_ERROR_LIMIT, "4096");
 }
 
 static void test_other_files(void) {
@@ -225,13 +227,13 @@ static void test_other_files(void) {
       {"\xff\xfe{", "UTF-8"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-    wpl_assert_refused(wpl_scratch_file("a.nvvp", cases[i][0], -1), WPL_ERROR_UNKNOWN_FORMAT, cases[i][1]);
-  wpl_assert_refused(wpl_scratch_file("a.gz", "\x1f\x8b\x08garbage of some length", -1), WPL_ERROR_DAMAGED,
-                     "compressed");
-  wpl_assert_refused(wpl_scratch_path("missing"), WPL_ERROR_NOT_FOUND, "No such file");
+    wpl_assert_unreadable(wpl_scratch_file("a.nvvp", cases[i][0], -1), WPL_ERROR_UNKNOWN_FORMAT, cases[i][1]);
+  wpl_assert_unreadable(wpl_scratch_file("a.gz", "\x1f\x8b\x08garbage of some length", -1), WPL_ERROR_DAMAGED,
+                        "compressed");
+  wpl_assert_unreadable(wpl_scratch_path("missing"), WPL_ERROR_NOT_FOUND, "No such file");
   const char *pipe = wpl_scratch_path("pipe");
   g_assert_cmpint(mkfifo(pipe, 0600), ==, 0);
-  wpl_assert_refused(pipe, WPL_ERROR_FAILED, "ordinary file");
+  wpl_assert_unreadable(pipe, WPL_ERROR_FAILED, "ordinary file");
 
   g_autoptr(WplSession) empty = wpl_open_text("{\"traceEvents\": []}");
   wpl_assert_contains(wpl_session_warning(empty, 1)->message, "holds no");

@@ -40,12 +40,12 @@ static const char *lifelike(guint32 seed) {
 }
 
 static void assert_round_trips(const char *path) {
-  g_autoptr(WplSession) session = wpl_must_open(path);
+  g_autoptr(WplSession) session = wpl_must_import(path);
   g_autofree char *description = wpl_describe_session(session);
   g_auto(GStrv) expected = g_strsplit(description, "\n", -1);
   for (size_t i = 0; i < G_N_ELEMENTS(importable); i++) {
     g_autoptr(WplSession) again =
-        wpl_must_open(export(session, importable[i], wpl_focus_of_session(session)));
+        wpl_must_import(export(session, importable[i], wpl_focus_of_session(session)));
     g_autofree char *description_again = wpl_describe_session(again);
     g_auto(GStrv) found = g_strsplit(description_again, "\n", -1);
     g_assert_cmpstrv(found, expected);
@@ -66,7 +66,7 @@ static void test_round_trips(void) {
 
 static void test_chrome_keeps_the_report(void) {
   const char *sample = g_test_get_filename(G_TEST_DIST, "..", "data", "samples", "fog_serial.warpline", NULL);
-  g_autoptr(WplSession) session = wpl_must_open(sample);
+  g_autoptr(WplSession) session = wpl_must_import(sample);
   g_auto(WplOutcome) before = wpl_run("warpline", "report", sample);
   g_auto(WplOutcome) after =
       wpl_run("warpline", "report", export(session, WPL_EXPORT_CHROME, wpl_focus_of_session(session)));
@@ -75,7 +75,7 @@ static void test_chrome_keeps_the_report(void) {
 }
 
 static void test_range_holds_what_starts_in_it(void) {
-  g_autoptr(WplSession) session = wpl_must_open(lifelike(3));
+  g_autoptr(WplSession) session = wpl_must_import(lifelike(3));
   int64_t third = wpl_session_info(session)->duration / 3;
   g_autofree char *sql =
       g_strdup_printf("SELECT name, count(*), sum(duration_ns) FROM events WHERE start_ns >= %ld"
@@ -85,7 +85,7 @@ static void test_range_holds_what_starts_in_it(void) {
   wpl_assert_contains(expected, "cudaLaunchKernel");
   for (size_t i = 0; i < G_N_ELEMENTS(importable); i++) {
     g_autoptr(WplSession) part =
-        wpl_must_open(export(session, importable[i], wpl_focus_of_range((WplRange){third, 2 * third})));
+        wpl_must_import(export(session, importable[i], wpl_focus_of_range((WplRange){third, 2 * third})));
     wpl_assert_rows(part, "SELECT name, count(*), sum(duration_ns) FROM events GROUP BY name", expected);
   }
 }
@@ -165,7 +165,7 @@ static void cancel_on_report(const char *stage, double fraction, gpointer cancel
 
 static void test_cancelling_leaves_the_old_file(void) {
   const char *trace = wpl_make_database("nsys.sql", NULL);
-  g_autoptr(WplSession) session = wpl_must_open(trace);
+  g_autoptr(WplSession) session = wpl_must_import(trace);
   for (WplExportFormat format = 0; format <= WPL_N_EXPORT_FORMATS; format++) {
     const char *output = wpl_scratch_file("out", "old", -1);
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
@@ -216,14 +216,14 @@ static void test_merge(void) {
               rank_trace("", 777), "-o", merged);
   g_assert_cmpint(outcome.status, ==, 0);
   wpl_assert_contains(outcome.err, "no wall-clock time");
-  g_autoptr(WplSession) all = wpl_must_open(merged);
+  g_autoptr(WplSession) all = wpl_must_import(merged);
   wpl_assert_rows(all,
                   "SELECT rank, host, launched_ns, start_ns FROM events JOIN streams ON streams.id = stream"
                   " JOIN processes ON processes.id = process ORDER BY process",
                   "1,,2000,12000\n,,0,10000\n,file 3,0,10000");
   wpl_assert_rows(all, "SELECT epoch_ns FROM info", "1700000000000101000");
 
-  g_autoptr(WplSession) again = wpl_must_open(export(all, WPL_EXPORT_CHROME, wpl_focus_of_session(all)));
+  g_autoptr(WplSession) again = wpl_must_import(export(all, WPL_EXPORT_CHROME, wpl_focus_of_session(all)));
   wpl_assert_rows(again, "SELECT count(DISTINCT pid), sum(launched_ns) FROM events", "3,2000");
 }
 
@@ -238,7 +238,7 @@ static void test_sources_only_from_the_given_folder(void) {
   const char *output = wpl_scratch_path("out.warpline");
   g_auto(WplOutcome) outcome = wpl_run("warpline", "import", wpl_scratch_file("a.json", text, -1),
                                        "--source-dir", folder, "-o", output);
-  g_autoptr(WplSession) session = wpl_must_open(output);
+  g_autoptr(WplSession) session = wpl_must_import(output);
   wpl_assert_rows(session, "SELECT trim(text, char(10)) FROM source_texts", "def forward(): pass");
 }
 

@@ -19,7 +19,7 @@
   "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i AS start, i AS end FROM n"
 
 static void test_nsys_events(void) {
-  g_autoptr(WplSession) session = wpl_must_open(wpl_make_database("nsys.sql", NULL));
+  g_autoptr(WplSession) session = wpl_must_import(wpl_make_database("nsys.sql", NULL));
   wpl_assert_rows(
       session,
       "SELECT e.kind, e.name, start_ns, duration_ns, pid, device_index, launched_ns, bytes, domain, flags"
@@ -42,7 +42,7 @@ static void test_nsys_events(void) {
 
 static void test_nsys_tables(void) {
   const char *path = wpl_make_database("nsys.sql", NULL);
-  g_autoptr(WplSession) session = wpl_must_open(path);
+  g_autoptr(WplSession) session = wpl_must_import(path);
   wpl_assert_rows(session, "SELECT pid, name FROM processes", "100,first\n200,second");
   wpl_assert_rows(session, "SELECT tid, name FROM threads", "100,main\n201,worker\n0,CUPTI");
   wpl_assert_rows(session, "SELECT name, max_threads_per_multiprocessor FROM devices",
@@ -63,7 +63,7 @@ static void test_nsys_tables(void) {
 }
 
 static void test_nvprof(void) {
-  g_autoptr(WplSession) session = wpl_must_open(wpl_make_database("nvprof.sql", NULL));
+  g_autoptr(WplSession) session = wpl_must_import(wpl_make_database("nvprof.sql", NULL));
   wpl_assert_rows(session,
                   "SELECT e.kind, e.name, start_ns, end_ns, tid, launched_ns, flags FROM events e"
                   " JOIN labels ON id = label",
@@ -122,14 +122,14 @@ static void test_any_table_may_be_missing(void) {
     g_auto(GStrv) tables = g_strsplit(sql, "CREATE TABLE ", -1);
     for (char **table = tables + 2; *table != NULL; table++) { /* the strings tell the format */
       g_autofree char *drop = g_strdup_printf("DROP TABLE %.*s", (int)strcspn(*table, " "), *table);
-      g_autoptr(WplSession) session = wpl_must_open(wpl_make_database(*fixture, drop));
+      g_autoptr(WplSession) session = wpl_must_import(wpl_make_database(*fixture, drop));
       g_assert_cmpint(wpl_session_info(session)->n_events, >=, 7);
     }
   }
 }
 
 static void test_nothing_in_a_file_runs(void) {
-  g_autoptr(WplSession) session = wpl_must_open(wpl_make_database(
+  g_autoptr(WplSession) session = wpl_must_import(wpl_make_database(
       "nsys.sql",
       "CREATE VIEW CUPTI_ACTIVITY_KIND_MEMSET AS " ENDLESS ";"
       "CREATE VIRTUAL TABLE CUPTI_ACTIVITY_KIND_MEMCPY2 USING rtree(id, start, end);"
@@ -162,12 +162,12 @@ static void test_pages_that_repeat(void) {
     for (int i = 0; i < 40; i++)
       page[CELL_POINTERS + 2 * i] = 1;
   }
-  wpl_assert_refused(wpl_scratch_file("endless.sqlite", bytes, (gssize)length), WPL_ERROR_DAMAGED,
-                     "repeats itself");
+  wpl_assert_unreadable(wpl_scratch_file("endless.sqlite", bytes, (gssize)length), WPL_ERROR_DAMAGED,
+                        "repeats itself");
 }
 
 static void test_long_name_in_every_row(void) {
-  wpl_assert_refused(
+  wpl_assert_unreadable(
       wpl_make_database(
           "nsys.sql",
           "UPDATE StringIds SET value = printf('%.*c', 200000, 'x') WHERE id = 3;"
@@ -177,18 +177,18 @@ static void test_long_name_in_every_row(void) {
 }
 
 static void test_bad_databases(void) {
-  wpl_assert_refused(wpl_make_database(NULL, "CREATE TABLE songs (title)"), WPL_ERROR_UNKNOWN_FORMAT,
-                     "SQLite");
-  wpl_assert_refused(wpl_make_database("nsys.sql", "ALTER TABLE NVTX_EVENTS DROP start"), WPL_ERROR_DAMAGED,
-                     "NVTX_EVENTS has no column “start”");
+  wpl_assert_unreadable(wpl_make_database(NULL, "CREATE TABLE songs (title)"), WPL_ERROR_UNKNOWN_FORMAT,
+                        "SQLite");
+  wpl_assert_unreadable(wpl_make_database("nsys.sql", "ALTER TABLE NVTX_EVENTS DROP start"),
+                        WPL_ERROR_DAMAGED, "NVTX_EVENTS has no column “start”");
   const char *cut = wpl_make_database("nvprof.sql", NULL);
   g_assert_cmpint(truncate(cut, 3000), ==, 0);
-  wpl_assert_refused(cut, WPL_ERROR_DAMAGED, "damaged");
+  wpl_assert_unreadable(cut, WPL_ERROR_DAMAGED, "damaged");
 }
 
 static void test_input_is_left_alone(void) {
   const char *path = wpl_make_database("nsys.sql", "PRAGMA journal_mode = WAL");
-  g_autoptr(WplSession) session = wpl_must_open(path);
+  g_autoptr(WplSession) session = wpl_must_import(path);
   g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
   g_assert_nonnull(g_dir_read_name(listing));
@@ -201,15 +201,15 @@ static void test_nsys_report(void) {
   const char *nsys = wpl_scratch_path("nsys");
   g_autofree char *folder = g_path_get_dirname(nsys), *old_path = g_strdup(g_getenv("PATH"));
   g_setenv("PATH", folder, TRUE);
-  wpl_assert_refused(report, WPL_ERROR_NOT_FOUND, "nsys export --type sqlite '");
+  wpl_assert_unreadable(report, WPL_ERROR_NOT_FOUND, "nsys export --type sqlite '");
 
   g_assert_true(g_file_set_contents_full(nsys, "#!/bin/sh\necho too old >&2; exit 1", -1, 0, 0700, NULL));
-  wpl_assert_refused(report, WPL_ERROR_FAILED, "too old");
+  wpl_assert_unreadable(report, WPL_ERROR_FAILED, "too old");
 
   g_autofree char *script =
       g_strdup_printf("#!/bin/sh\n[ -s \"$6\" ] && /bin/cp '%s' \"$5\"", wpl_make_database("nsys.sql", NULL));
   g_assert_true(g_file_set_contents_full(nsys, script, -1, 0, 0700, NULL));
-  g_autoptr(WplSession) session = wpl_must_open(report);
+  g_autoptr(WplSession) session = wpl_must_import(report);
   wpl_assert_rows(session, "SELECT title, n_events FROM info", "my report.nsys-rep,14");
   g_setenv("PATH", old_path, TRUE);
 }

@@ -49,7 +49,7 @@ static char *random_condition(WplSession *session, GRand *random) {
 }
 
 static void test_conditions_equal_a_plain_table(void) {
-  g_autoptr(WplSession) session = wpl_must_open(lifelike());
+  g_autoptr(WplSession) session = wpl_must_import(lifelike());
   const char *path = wpl_scratch_path("plain.sqlite");
   g_assert_true(
       wpl_export(session, &(WplExport){WPL_EXPORT_SQLITE, wpl_focus_of_session(session)}, path, NULL, NULL));
@@ -76,7 +76,7 @@ static void test_join_to_the_call_uses_the_index(void) {
 #define JOIN                                                                                                 \
   " FROM events work JOIN events call ON call.start_ns = work.launched_ns AND call.correlation = "           \
   "work.correlation"
-  g_autoptr(WplSession) session = wpl_must_open(lifelike());
+  g_autoptr(WplSession) session = wpl_must_import(lifelike());
   g_autofree char *n_launched = wpl_rows_of(session, "SELECT count(launched_ns) FROM events");
   wpl_assert_rows(session, "SELECT count(*)" JOIN " WHERE call.kind LIKE 'call%'", n_launched);
   g_autofree char *plan = wpl_rows_of(session, "EXPLAIN QUERY PLAN SELECT 1" JOIN);
@@ -128,7 +128,7 @@ static gpointer cancel_soon(gpointer cancellable) {
 }
 
 static void test_endless_query_is_cancelled(void) {
-  g_autoptr(WplSession) session = wpl_must_open(lifelike());
+  g_autoptr(WplSession) session = wpl_must_import(lifelike());
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   GThread *thread = g_thread_new("cancel", cancel_soon, cancellable);
   WplFocus focus = wpl_focus_of_session(session);

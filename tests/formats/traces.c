@@ -24,7 +24,7 @@ const char *wpl_make_database(const char *fixture, const char *more) {
   return path;
 }
 
-WplSession *wpl_must_open(const char *path) {
+WplSession *wpl_must_import(const char *path) {
   g_autoptr(GError) error = NULL;
   WplSession *session = wpl_open(path, NULL, &error);
   g_assert_no_error(error);
@@ -32,10 +32,10 @@ WplSession *wpl_must_open(const char *path) {
 }
 
 WplSession *wpl_open_text(const char *contents) {
-  return wpl_must_open(wpl_scratch_file("trace.json", contents, -1));
+  return wpl_must_import(wpl_scratch_file("trace.json", contents, -1));
 }
 
-void wpl_assert_refused(const char *path, int code, const char *part_of_message) {
+void wpl_assert_unreadable(const char *path, int code, const char *part_of_message) {
   g_autoptr(GError) error = NULL;
   g_assert_null(wpl_open(path, NULL, &error));
   g_assert_error(error, WPL_ERROR, code);

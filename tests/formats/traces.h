@@ -8,9 +8,10 @@ char *wpl_fixture(const char *name); /* the text of a file in fixtures/ */
 /* A new SQLite file, made by the statements in a fixture and then by `more`. Either may be NULL. */
 const char *wpl_make_database(const char *fixture, const char *more);
 
-WplSession *wpl_must_open(const char *path);
+/* These go through wpl_open, and so take traces as well as sessions. */
+WplSession *wpl_must_import(const char *path);
 WplSession *wpl_open_text(const char *contents);
-void wpl_assert_refused(const char *path, int code, const char *part_of_message);
+void wpl_assert_unreadable(const char *path, int code, const char *part_of_message);
 
 /* The rows that a query gives, as CSV without the header or the last line end. */
 char *wpl_rows_of(WplSession *session, const char *sql);

@@ -1,7 +1,7 @@
 support_dep = declare_dependency(
   link_with: static_library(
     'support',
-    files('lifelike.c', 'process.c', 'scratch.c', 'sketch.c', 'warnings.c'),
+    files('lifelike.c', 'open.c', 'process.c', 'scratch.c', 'sketch.c', 'warnings.c'),
     include_directories: '..',
     dependencies: session_dep,
   ),

@@ -24,3 +24,10 @@ WplOutcome wpl_run_in(const char *directory, const char *const *argv) {
   outcome.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
   return outcome;
 }
+
+void wpl_check_refusal(WplOutcome outcome, int status, const char *message) {
+  wpl_assert_contains(outcome.err, message);
+  g_assert_cmpint(outcome.status, ==, status);
+  g_assert_cmpstr(outcome.out, ==, "");
+  wpl_outcome_clear(&outcome);
+}

@@ -15,6 +15,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplOutcome, wpl_outcome_clear)
 WplOutcome wpl_run_in(const char *directory, const char *const *argv);
 #define wpl_run(...) wpl_run_in(NULL, (const char *const[]){__VA_ARGS__, NULL})
 
+/* Asserts a failure with this status and message, and nothing on stdout. Frees `outcome`. */
+void wpl_check_refusal(WplOutcome outcome, int status, const char *message);
+#define wpl_assert_refused(status, message, ...)                                                             \
+  wpl_check_refusal(wpl_run("warpline", __VA_ARGS__), status, message)
+
 #define wpl_assert_contains(text, part)                                                                      \
   G_STMT_START {                                                                                             \
     if (strstr(text, part) == NULL)                                                                          \

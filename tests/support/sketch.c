@@ -1,6 +1,7 @@
 #include "support/sketch.h"
 
 #include "session/labels.h"
+#include "support/open.h"
 #include "support/scratch.h"
 
 WplSketch wpl_sketch_at(const char *path) {
@@ -50,7 +51,5 @@ WplSession *wpl_sketch_finish(WplSketch *sketch) {
   wpl_writer_finish(sketch->writer, NULL, &error);
   g_assert_no_error(error);
   g_clear_pointer(&sketch->writer, wpl_writer_free);
-  WplSession *session = wpl_session_open(sketch->path, &error);
-  g_assert_no_error(error);
-  return session;
+  return wpl_must_open(sketch->path);
 }
