@@ -4,7 +4,7 @@
 #define LEAST_REPEATS_WITHOUT_LOOP 10
 
 gboolean wpl_is_repeated(const WplActivity *activity, int64_t count) {
-  return count >= (activity->loop != 0 ? LEAST_REPEATS_IN_LOOP : LEAST_REPEATS_WITHOUT_LOOP);
+  return count >= (activity->key.loop != 0 ? LEAST_REPEATS_IN_LOOP : LEAST_REPEATS_WITHOUT_LOOP);
 }
 
 static void cause_free(gpointer data) {
@@ -30,7 +30,7 @@ void wpl_judge_causes(WplDiagnosis *diagnosis, WplMerge merge, WplBelongs belong
     WplActivity *activity = activities->pdata[i];
     if (!belongs(diagnosis, activity))
       continue;
-    gpointer key = GUINT_TO_POINTER(merge == WPL_MERGE_BY_LOOP ? activity->loop : 0);
+    gpointer key = GUINT_TO_POINTER(merge == WPL_MERGE_BY_LOOP ? activity->key.loop : 0);
     WplCause *cause = g_hash_table_lookup(by_loop, key);
     if (cause == NULL) {
       cause = g_new0(WplCause, 1);
@@ -47,7 +47,7 @@ void wpl_judge_causes(WplDiagnosis *diagnosis, WplMerge merge, WplBelongs belong
 WplFinding *wpl_cause_report(WplDiagnosis *diagnosis, const WplCause *cause, int64_t saving,
                              gboolean about_loop) {
   const WplActivity *lead = cause->lead;
-  WplId loop = about_loop ? lead->loop : 0;
+  WplId loop = about_loop ? lead->key.loop : 0;
   g_autofree char *subject = wpl_label_short_name(diagnosis, loop != 0 ? loop : lead->longest.label);
   WplFinding *finding = wpl_finding_add(diagnosis, subject, saving, &lead->longest);
   for (guint i = 0; i < cause->members->len; i++) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 gboolean wpl_is_host_copy(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  const WplLabel *label = wpl_label(diagnosis, activity->work);
+  const WplLabel *label = wpl_label(diagnosis, activity->key.work);
   return label->kind == WPL_KIND_COPY &&
          (label->direction == WPL_COPY_HOST_TO_DEVICE || label->direction == WPL_COPY_DEVICE_TO_HOST);
 }
@@ -17,8 +17,8 @@ gboolean wpl_is_pageable(const WplLabel *copy) {
 }
 
 gboolean wpl_is_streamed(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  const WplLabel *copy = wpl_label(diagnosis, activity->work);
-  uint32_t flags = copy->flags | wpl_label(diagnosis, activity->call)->flags;
+  const WplLabel *copy = wpl_label(diagnosis, activity->key.work);
+  uint32_t flags = copy->flags | wpl_label(diagnosis, activity->key.call)->flags;
   return wpl_is_large_copy(activity) && !wpl_is_pageable(copy) &&
          (flags & (WPL_LABEL_ASYNC | WPL_LABEL_GRAPH_NODE)) != 0;
 }
@@ -45,7 +45,7 @@ static const WplCost *at_edge(const WplActivity *activity, WplCopyDirection dire
 
 static gboolean is_in_every_run(WplDiagnosis *diagnosis, const WplActivity *activity,
                                 WplCopyDirection direction) {
-  if (activity->claimed || wpl_label(diagnosis, activity->work)->direction != direction ||
+  if (activity->claimed || wpl_label(diagnosis, activity->key.work)->direction != direction ||
       at_edge(activity, direction)->count == 0 || !wpl_is_large_copy(activity))
     return FALSE;
   const WplActivity *again = wpl_in_neighbour_run(diagnosis, activity);
@@ -70,12 +70,12 @@ WplFinding *wpl_report_copies_of_every_run(WplDiagnosis *diagnosis, WplCopyDirec
     return NULL;
 
   gboolean opens = direction == WPL_COPY_HOST_TO_DEVICE;
-  WplFinding *finding = wpl_finding_add(diagnosis, wpl_label(diagnosis, largest->work)->name,
+  WplFinding *finding = wpl_finding_add(diagnosis, wpl_label(diagnosis, largest->key.work)->name,
                                         wpl_cost_of_removing(cost), opens ? &largest->first : &largest->last);
   for (guint i = 0; i < members->len; i++) {
     WplActivity *member = members->pdata[i];
     member->reported = TRUE;
-    wpl_finding_flag(diagnosis, finding, member->work, opens ? member->opened_in : member->closed_in);
+    wpl_finding_flag(diagnosis, finding, member->key.work, opens ? member->opened_in : member->closed_in);
   }
   return finding;
 }

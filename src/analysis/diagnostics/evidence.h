@@ -19,18 +19,34 @@ typedef struct {
   int64_t drains;    /* calls that left the GPU with nothing queued */
 } WplCost;
 
-void wpl_cost_add(WplCost *sum, const WplCost *cost);
+static inline void wpl_cost_add(WplCost *sum, const WplCost *cost) {
+  sum->count += cost->count;
+  /* Sizes are whatever the file says. */
+  if (cost->bytes > 0)
+    sum->bytes = MIN(sum->bytes + MIN(cost->bytes, INT64_MAX / 2), INT64_MAX / 2);
+  sum->duration += cost->duration;
+  sum->exposed += cost->exposed;
+  sum->call_time += cost->call_time;
+  sum->waited += cost->waited;
+  sum->idle += cost->idle;
+  sum->after += cost->after;
+  sum->restart += cost->restart;
+  sum->drains += cost->drains;
+}
 
 /* The most time that not making these copies, allocations or waits could save. */
 int64_t wpl_cost_of_removing(const WplCost *cost);
 
-/* One operation that the program repeats: the same call, GPU work and rough size, in the same loop. */
 typedef struct {
   WplId loop; /* the innermost around the call, or 0 */
   WplId call; /* 0 if not recorded */
   WplId work; /* 0 for an allocation or a wait */
   guint size_class;
+} WplActivityKey;
 
+/* One operation that the program repeats: the same call, GPU work and rough size, in the same loop. */
+typedef struct {
+  WplActivityKey key; /* first, so that an activity can be looked up by it */
   WplCost all;
   WplCost opening;       /* those before the first launch */
   WplCost closing;       /* those after the last */

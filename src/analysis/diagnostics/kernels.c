@@ -27,14 +27,14 @@ static gboolean is_tuned(const WplLabel *label, const WplLaunch *launch) {
 
 static WplKernel kernel_of(const WplDiagnosis *diagnosis, WplActivity *activity) {
   WplSession *session = diagnosis->session;
-  const WplLabel *label = wpl_label(diagnosis, activity->work);
+  const WplLabel *label = wpl_label(diagnosis, activity->key.work);
   const WplLaunch *launch = wpl_session_launch(session, label->launch);
   WplId device = launch->device != 0 ? launch->device : wpl_session_stream(session, activity->stream)->device;
   WplKernel kernel = {.activity = activity,
                       .label = label,
                       .launch = launch,
                       .device = wpl_session_device(session, device),
-                      .metrics = wpl_kernel_metrics(session, activity->work),
+                      .metrics = wpl_kernel_metrics(session, activity->key.work),
                       .blocks = (double)launch->grid_x * launch->grid_y * launch->grid_z,
                       .threads = (double)launch->block_x * launch->block_y * launch->block_z,
                       .tuned = is_tuned(label, launch)};
@@ -54,7 +54,7 @@ static GArray *list_kernels(const WplDiagnosis *diagnosis) {
   GArray *kernels = g_array_new(FALSE, FALSE, sizeof(WplKernel));
   for (guint i = 0; i < diagnosis->evidence->activities->len; i++) {
     WplActivity *activity = diagnosis->evidence->activities->pdata[i];
-    if (wpl_label(diagnosis, activity->work)->kind == WPL_KIND_KERNEL) {
+    if (wpl_label(diagnosis, activity->key.work)->kind == WPL_KIND_KERNEL) {
       WplKernel kernel = kernel_of(diagnosis, activity);
       g_array_append_val(kernels, kernel);
     }
@@ -85,7 +85,7 @@ static void judge_namesakes(WplDiagnosis *diagnosis, const WplKernelRule *rule, 
   if (lead == NULL)
     return;
 
-  g_autofree char *name = wpl_label_short_name(diagnosis, lead->activity->work);
+  g_autofree char *name = wpl_label_short_name(diagnosis, lead->activity->key.work);
   WplFinding *finding = wpl_finding_add(diagnosis, name, (int64_t)ceil(saving), &lead->activity->longest);
   if (wpl_session_site(diagnosis->session, lead->label->site)->line != 0)
     finding->site = lead->label->site;
@@ -100,7 +100,7 @@ static void judge_namesakes(WplDiagnosis *diagnosis, const WplKernelRule *rule, 
     if (share <= 0)
       continue;
     wpl_cost_add(&cost, &activity->all);
-    wpl_finding_flag(diagnosis, finding, activity->work, activity->starts);
+    wpl_finding_flag(diagnosis, finding, activity->key.work, activity->starts);
     activity->claimed = rule->names_cause && share >= CAUSE_SHARE;
   }
   if (cost.count == 1)

@@ -11,16 +11,12 @@ void wpl_sweep_open_scope(WplSweep *sweep, const WplEvent *event, WplKind kind, 
   if (counted)
     wpl_keep_longest(&sweep->evidence->longest_scope, event);
 
-  WplOpen open = wpl_sweep_opening(sweep, event, kind);
-  open.thread = thread;
-  open.idle_in_calls = thread->idle_in_calls;
-  open.launches = thread->launches;
-  open.outer_loop = thread->loop;
-  wpl_sweep_push(sweep, &open);
-
-  if (thread->scopes == NULL)
-    thread->scopes = g_array_new(FALSE, FALSE, sizeof(WplSweepScope));
-  g_array_append_vals(thread->scopes, &(WplSweepScope){*event, open.idle}, 1);
+  WplOpen *open = wpl_sweep_open(sweep, event, kind, thread);
+  open->idle_in_calls = thread->idle_in_calls;
+  open->launches = thread->launches;
+  open->outer_loop = thread->loop;
+  open->next = thread->scopes;
+  thread->scopes = open;
   if (kind == WPL_KIND_LOOP)
     thread->loop = event->label;
 }
@@ -49,12 +45,10 @@ static void note_cpu_loop(WplSweep *sweep, const WplOpen *open) {
 void wpl_sweep_close_scope(WplSweep *sweep, const WplOpen *open) {
   WplSweepThread *thread = open->thread;
   /* It is the innermost, unless it is a range that was not nested. */
-  for (guint i = thread->scopes->len; i-- > 0;) {
-    if (wpl_event_is_same(&g_array_index(thread->scopes, WplSweepScope, i).event, &open->event)) {
-      g_array_remove_index(thread->scopes, i);
-      break;
-    }
-  }
+  WplOpen **link = &thread->scopes;
+  while (*link != open)
+    link = &(*link)->next;
+  *link = open->next;
   wpl_sweep_suspect(sweep, open);
   if (open->kind != WPL_KIND_LOOP)
     return;
@@ -66,10 +60,12 @@ void wpl_sweep_close_scope(WplSweep *sweep, const WplOpen *open) {
 static WplAccount await_work(WplSweep *sweep, const WplEvent *event, const WplSweepThread *thread) {
   if (event->correlation == 0)
     return (WplAccount){0};
-  WplSweepCall *call = wpl_sweep_call(sweep, thread->call.process, event->correlation);
-  *call = thread->call;
-  call->correlation = event->correlation;
-  return (WplAccount){.call = call, .correlation = event->correlation, .turn = call->turn};
+  WplSweepCall *call = wpl_sweep_call(sweep, thread->process, event->correlation);
+  call->made = thread->call;
+  call->made.correlation = event->correlation;
+  call->activity = NULL;
+  call->unbooked = (WplCost){0};
+  return (WplAccount){.call = call, .correlation = event->correlation, .turn = thread->call.turn};
 }
 
 static gboolean releases_memory(const char *name) {
@@ -79,7 +75,7 @@ static gboolean releases_memory(const char *name) {
 
 static WplAccount account_without_work(WplSweep *sweep, const WplEvent *event, const WplLabel *label,
                                        WplSweepThread *thread) {
-  WplActivity key = {.loop = thread->loop, .call = event->label};
+  WplActivityKey key = {.loop = thread->loop, .call = event->label};
   WplAccount account = {.activity = wpl_sweep_note(sweep, &key, event, sweep->turn), .turn = sweep->turn};
   wpl_account_book(&account, &(WplCost){.count = 1, .bytes = event->value});
   if (label->kind == WPL_KIND_CALL_ALLOCATION) {
@@ -101,15 +97,16 @@ void wpl_sweep_open_call(WplSweep *sweep, const WplEvent *event, const WplLabel 
     return;
   }
 
-  WplOpen open = wpl_sweep_opening(sweep, event, label->kind);
-  open.thread = thread;
-  thread->call = (WplSweepCall){.correlation = event->correlation,
-                                .process = wpl_session_lane_process(sweep->session, event->lane),
+  WplOpen *open = wpl_sweep_open(sweep, event, label->kind, thread);
+  open->account = (WplAccount){0};
+  open->blocks = FALSE;
+  thread->in_call = open;
+  thread->call = (WplCallFacts){.correlation = event->correlation,
                                 .label = event->label,
                                 .loop = thread->loop,
                                 .range = wpl_event_range(event),
                                 .turn = sweep->turn,
-                                .idle_at_start = open.idle,
+                                .idle_at_start = open->idle,
                                 .thread = thread};
   if (label->kind == WPL_KIND_CALL_LAUNCH) {
     await_work(sweep, event, thread);
@@ -121,28 +118,28 @@ void wpl_sweep_open_call(WplSweep *sweep, const WplEvent *event, const WplLabel 
   } else {
     /* An asynchronous copy and the wait for it are a synchronous copy written in two calls. */
     if (label->kind == WPL_KIND_CALL_COPY)
-      open.account = await_work(sweep, event, thread);
+      open->account = await_work(sweep, event, thread);
     else if (label->kind == WPL_KIND_CALL_WAIT && thread->copy.call != NULL)
-      open.account = thread->copy;
+      open->account = thread->copy;
     else
-      open.account = account_without_work(sweep, event, label, thread);
+      open->account = account_without_work(sweep, event, label, thread);
     gboolean copies_later = label->kind == WPL_KIND_CALL_COPY && (label->flags & WPL_LABEL_ASYNC) != 0 &&
                             strstr(label->name, "Memcpy") != NULL;
-    thread->copy = copies_later ? open.account : (WplAccount){0};
+    thread->copy = copies_later ? open->account : (WplAccount){0};
 
-    open.blocks = (label->flags & WPL_LABEL_BLOCKING) != 0;
-    if (open.blocks || label->kind == WPL_KIND_CALL_COPY)
+    open->blocks = (label->flags & WPL_LABEL_BLOCKING) != 0;
+    if (open->blocks || label->kind == WPL_KIND_CALL_COPY)
       sweep->waited_until = MAX(sweep->waited_until, event->end);
     if (label->kind == WPL_KIND_CALL_COPY)
       wpl_clock_cover(&sweep->unattended, wpl_sweep_clip(sweep, event));
   }
-  thread->in_call = open;
-  wpl_sweep_push(sweep, &open);
 }
 
 void wpl_sweep_close_call(WplSweep *sweep, const WplOpen *open) {
   int64_t idle = wpl_clock_at(&sweep->idle, open->end);
   open->thread->idle_in_calls += idle - open->idle;
+  if (open->thread->in_call == open)
+    open->thread->in_call = NULL;
   wpl_sweep_suspect(sweep, open);
   if (open->kind == WPL_KIND_CALL_LAUNCH || open->kind == WPL_KIND_CALL_OTHER)
     return;

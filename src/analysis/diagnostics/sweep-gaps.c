@@ -41,9 +41,9 @@ void wpl_sweep_suspect(WplSweep *sweep, const WplOpen *open) {
 
 /* A blocking copy's transfer starts, and so ends the gap, before its call returns. */
 static void suspect_open_call(WplSweep *sweep, const WplSweepThread *thread, int64_t time) {
-  if (thread == NULL || thread->in_call.end <= time)
+  if (thread == NULL || thread->in_call == NULL || thread->in_call->end <= time)
     return;
-  const WplOpen *call = &thread->in_call;
+  const WplOpen *call = thread->in_call;
   suspect(sweep, call, time);
   if (wpl_account_activity(&call->account) != NULL)
     wpl_sweep_blame(sweep, &call->account,
@@ -75,8 +75,7 @@ static const WplEvent *ended_culprit(const WplSweep *sweep, const WplSweepThread
 
 /* The innermost scope that has been open for most of the gap. */
 static const WplEvent *open_culprit(const WplSweep *sweep, const WplSweepThread *thread, int64_t length) {
-  for (guint i = thread != NULL && thread->scopes != NULL ? thread->scopes->len : 0; i-- > 0;) {
-    const WplSweepScope *scope = &g_array_index(thread->scopes, WplSweepScope, i);
+  for (const WplOpen *scope = thread != NULL ? thread->scopes : NULL; scope != NULL; scope = scope->next) {
     if (scope->idle - sweep->gap.idle <= length / 2)
       return &scope->event;
   }
@@ -111,7 +110,7 @@ static void note_gap(WplSweep *sweep, WplGaps key, const WplEvent *event, int64_
 void wpl_sweep_end_gap(WplSweep *sweep, int64_t time, const WplEvent *work, WplSweepThread *launcher,
                        WplActivity *paced) {
   int64_t length = wpl_clock_at(&sweep->idle, time) - sweep->gap.idle - sweep->gap.queued;
-  if (work != NULL)
+  if (work != NULL && sweep->gap.queued > 0)
     note_gap(sweep, (WplGaps){.queued = TRUE}, work, sweep->gap.queued, 0);
 
   suspect_open_call(sweep, launcher, time);

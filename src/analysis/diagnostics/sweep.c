@@ -2,56 +2,49 @@
 
 #include "base/heap.h"
 
-WplRange wpl_sweep_clip(const WplSweep *sweep, const WplEvent *event) {
-  WplRange range = sweep->focus->range;
-  return (WplRange){CLAMP(event->start, range.start, range.end), CLAMP(event->end, range.start, range.end)};
-}
-
-gboolean wpl_sweep_counts(const WplSweep *sweep, int64_t time) {
-  return time >= sweep->focus->counted.start && time < sweep->focus->counted.end;
-}
-
-int64_t wpl_sweep_startup_until(const WplSweep *sweep, int64_t time) {
-  return time - sweep->focus->range.start - wpl_clock_at(&sweep->warm, time);
-}
-
-WplOpen wpl_sweep_opening(WplSweep *sweep, const WplEvent *event, WplKind kind) {
-  WplRange range = wpl_sweep_clip(sweep, event);
-  return (WplOpen){.event = *event,
-                   .end = range.end,
-                   .order = sweep->n_opened++,
-                   .kind = kind,
-                   .idle = wpl_clock_at(&sweep->idle, range.start),
-                   .without_kernel = wpl_clock_at(&sweep->without_kernel, range.start)};
-}
-
 /* Of two that end together, the inner one was opened later. */
-#define CLOSES_BEFORE(a, b) ((a).end != (b).end ? (a).end < (b).end : (a).order > (b).order)
-WPL_DEFINE_HEAP(open_heap, WplOpen, CLOSES_BEFORE)
+static gboolean closes_before(const WplOpen *a, const WplOpen *b) {
+  return a->end != b->end ? a->end < b->end : a->order > b->order;
+}
+WPL_DEFINE_HEAP(open_heap, WplOpen *, closes_before)
 
-void wpl_sweep_push(WplSweep *sweep, const WplOpen *open) {
-  guint size = sweep->open->len;
-  open_heap_push((WplOpen *)g_array_set_size(sweep->open, size + 1)->data, size, *open);
+static WplOpen *take_spare(WplSweep *sweep) {
+  WplOpen *open = sweep->spare;
+  if (open == NULL) {
+    sweep->open = g_renew(WplOpen *, sweep->open, sweep->n_open + 1);
+    return g_new(WplOpen, 1);
+  }
+  sweep->spare = open->next;
+  return open;
 }
 
-static void drop_first(GArray *open) {
-  guint last = open->len - 1;
-  open_heap_replace_first((WplOpen *)open->data, last, g_array_index(open, WplOpen, last));
-  g_array_set_size(open, last);
+WplOpen *wpl_sweep_open(WplSweep *sweep, const WplEvent *event, WplKind kind, WplSweepThread *thread) {
+  WplRange range = wpl_sweep_clip(sweep, event);
+  WplOpen *open = take_spare(sweep);
+  open->event = *event;
+  open->end = range.end;
+  open->order = sweep->n_opened++;
+  open->kind = kind;
+  open->thread = thread;
+  open->idle = wpl_clock_at(&sweep->idle, range.start);
+  open->without_kernel = wpl_clock_at(&sweep->without_kernel, range.start);
+  open_heap_push(sweep->open, sweep->n_open++, open);
+  return open;
 }
 
 static void close_until(WplSweep *sweep, int64_t time) {
-  while (sweep->open->len > 0) {
-    const WplOpen *first = &g_array_index(sweep->open, WplOpen, 0);
-    if (first->end > time)
-      break;
+  while (sweep->n_open > 0 && sweep->open[0]->end <= time) {
+    WplOpen *first = sweep->open[0];
     if (wpl_kind_is(first->kind, WPL_KINDS_SCOPES))
       wpl_sweep_close_scope(sweep, first);
     else if (wpl_kind_is(first->kind, WPL_KINDS_CALLS))
       wpl_sweep_close_call(sweep, first);
     else
       wpl_sweep_close_transfer(sweep, first);
-    drop_first(sweep->open);
+    sweep->n_open--;
+    open_heap_replace_first(sweep->open, sweep->n_open, sweep->open[sweep->n_open]);
+    first->next = sweep->spare;
+    sweep->spare = first;
   }
 }
 
@@ -65,13 +58,11 @@ static void set_aside(WplSweep *sweep, const WplEvent *event) {
 
 static void open_event(WplSweep *sweep, const WplEvent *event) {
   const WplLabel *label = wpl_session_label(sweep->session, event->label);
-  if (wpl_kind_is(label->kind, WPL_KINDS_GPU)) {
-    wpl_sweep_open_work(sweep, event, label);
+  const WplLane *lane = wpl_session_lane(sweep->session, event->lane);
+  if (lane->row == WPL_ROW_STREAM) {
+    wpl_sweep_open_work(sweep, event, label, lane->owner);
     return;
   }
-  const WplLane *lane = wpl_session_lane(sweep->session, event->lane);
-  if (lane->row > WPL_ROW_CALLS)
-    return;
   WplSweepThread *thread = &sweep->threads[lane->owner];
   gboolean starts_up = label->kind == WPL_KIND_STARTUP || (label->flags & WPL_LABEL_STARTUP) != 0;
   if (starts_up || wpl_sweep_loads_kernel(sweep, event, label)) {
@@ -123,7 +114,8 @@ WplEvidence *wpl_evidence_gather(WplSession *session, const WplFocus *focus, int
   g_autofree WplSweepThread *threads = g_new0(WplSweepThread, n_threads);
   g_autofree WplClock *devices = g_new0(WplClock, n_devices);
   g_autofree WplSweepCall *calls = wpl_sweep_calls_new();
-  g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(WplOpen));
+  for (WplId id = 1; id < n_threads; id++)
+    threads[id].process = wpl_session_thread(session, id)->process;
   WplClock clock = {.until = focus->range.start};
   WplSweep sweep = {.session = session,
                     .focus = focus,
@@ -135,7 +127,6 @@ WplEvidence *wpl_evidence_gather(WplSession *session, const WplFocus *focus, int
                     .without_kernel = clock,
                     .unattended = clock,
                     .devices = devices,
-                    .open = open,
                     .threads = threads,
                     .calls = calls,
                     .gap.number = 1};
@@ -150,8 +141,9 @@ WplEvidence *wpl_evidence_gather(WplSession *session, const WplFocus *focus, int
   }
   finish(&sweep);
 
-  for (WplId id = 0; id < n_threads; id++)
-    g_clear_pointer(&threads[id].scopes, g_array_unref);
+  while (sweep.spare != NULL)
+    g_free(take_spare(&sweep));
+  g_free((void *)sweep.open);
   return evidence;
 }
 

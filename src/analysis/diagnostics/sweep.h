@@ -21,13 +21,17 @@ static inline void wpl_clock_cover(WplClock *clock, WplRange range) {
 
 typedef struct WplSweepThread WplSweepThread;
 
-/* A launch or copy call, kept until its GPU work shows up. */
 typedef struct {
   uint64_t correlation;
-  WplId process, label, loop;
+  WplId label, loop;
   WplRange range;
   int64_t turn, idle_at_start;
   WplSweepThread *thread;
+} WplCallFacts;
+
+/* A launch or copy call, kept until its GPU work shows up. */
+typedef struct {
+  WplCallFacts made;
   WplActivity *activity; /* NULL until then */
   WplCost unbooked;
 } WplSweepCall;
@@ -41,32 +45,36 @@ typedef struct {
 } WplAccount;
 
 /* An event that has started and not ended, with the readings at its start. */
-typedef struct {
+typedef struct WplOpen WplOpen;
+struct WplOpen {
   WplEvent event;
   int64_t end; /* within the focus */
   uint64_t order;
   WplKind kind;
-  WplSweepThread *thread;
-  int64_t idle, without_kernel, idle_in_calls, launches;
-  WplId outer_loop;
-  gboolean blocks;
-  WplAccount account;
-} WplOpen;
-
-typedef struct {
-  WplEvent event;
-  int64_t idle; /* at its start */
-} WplSweepScope;
+  WplSweepThread *thread; /* NULL for a transfer */
+  int64_t idle, without_kernel;
+  WplOpen *next; /* the scope opened before it on its thread; once closed, the next spare one */
+  union {
+    struct { /* scopes */
+      int64_t idle_in_calls, launches;
+      WplId outer_loop;
+    };
+    struct { /* calls and transfers */
+      WplAccount account;
+      gboolean blocks;
+    };
+  };
+};
 
 struct WplSweepThread {
-  GArray *scopes; /* WplSweepScope, outermost first */
+  WplId process;
+  WplOpen *scopes; /* innermost first */
   WplId loop;
   int64_t launches, idle_in_calls;
-  WplSweepCall call; /* the latest outermost one */
-  WplOpen in_call;   /* the same, as it was opened */
-  WplAccount
-      copy; /* of that call if it is an asynchronous copy, or of one since which nothing was launched */
-  gboolean released; /* its latest allocation call gave memory back */
+  WplCallFacts call;      /* the latest outermost one */
+  const WplOpen *in_call; /* the same, until it is closed */
+  WplAccount copy;        /* of that call if it copies later, or of one since which nothing was launched */
+  gboolean released;      /* its latest allocation call gave memory back */
   /* What it has spent most of the present gap in */
   uint64_t culprit_gap;
   WplEvent culprit;
@@ -111,7 +119,9 @@ typedef struct {
   int64_t waited_until;    /* the latest end of a call that may wait for the GPU */
   int64_t turn;            /* launches so far */
 
-  GArray *open; /* WplOpen, a heap by end */
+  WplOpen **open; /* a heap by end */
+  size_t n_open;
+  WplOpen *spare;
   uint64_t n_opened;
   WplSweepThread *threads; /* by id */
   WplSweepCall *calls;     /* a ring by correlation id */
@@ -120,29 +130,65 @@ typedef struct {
 
   /* The GPU work that ends last so far */
   WplEvent last_work;
+  gboolean last_computes;
   WplAccount last_account;
   WplSweepThread *last_launcher;
   int64_t last_exposed;
   gboolean work_since_drain, seen_kernel;
 } WplSweep;
 
+static inline WplRange wpl_sweep_clip(const WplSweep *sweep, const WplEvent *event) {
+  WplRange range = sweep->focus->range;
+  return (WplRange){CLAMP(event->start, range.start, range.end), CLAMP(event->end, range.start, range.end)};
+}
+
+static inline gboolean wpl_sweep_counts(const WplSweep *sweep, int64_t time) {
+  return time >= sweep->focus->counted.start && time < sweep->focus->counted.end;
+}
+
+static inline int64_t wpl_sweep_startup_until(const WplSweep *sweep, int64_t time) {
+  return time - sweep->focus->range.start - wpl_clock_at(&sweep->warm, time);
+}
+
+/* The call that holds an account's costs until its work shows up, or NULL. */
+static inline WplSweepCall *wpl_account_call(const WplAccount *account) {
+  WplSweepCall *call = account->call;
+  return call != NULL && call->made.correlation == account->correlation ? call : NULL;
+}
+
+static inline WplActivity *wpl_account_activity(const WplAccount *account) {
+  const WplSweepCall *call = wpl_account_call(account);
+  return call != NULL ? call->activity : account->activity;
+}
+
+/* Most costs have one member, and inlining leaves only the adding of that. */
+G_ALWAYS_INLINE static inline void wpl_account_book(const WplAccount *account, const WplCost *cost) {
+  WplActivity *activity = wpl_account_activity(account);
+  if (activity == NULL) {
+    WplSweepCall *call = wpl_account_call(account);
+    if (call != NULL)
+      wpl_cost_add(&call->unbooked, cost);
+    return;
+  }
+  wpl_cost_add(&activity->all, cost);
+  if (account->turn == 0)
+    wpl_cost_add(&activity->opening, cost);
+  if (account->turn == activity->last_turn)
+    wpl_cost_add(&activity->closing, cost);
+}
+
 /* sweep.c */
-WplRange wpl_sweep_clip(const WplSweep *sweep, const WplEvent *event);
-gboolean wpl_sweep_counts(const WplSweep *sweep, int64_t time);
-int64_t wpl_sweep_startup_until(const WplSweep *sweep, int64_t time);
-/* The readings now, for an event that is to be closed at its end: fill in the rest, and push it. */
-WplOpen wpl_sweep_opening(WplSweep *sweep, const WplEvent *event, WplKind kind);
-void wpl_sweep_push(WplSweep *sweep, const WplOpen *open);
+/* Takes the readings now, for an event that is to be closed at its end. The caller fills in its kind's part.
+ */
+WplOpen *wpl_sweep_open(WplSweep *sweep, const WplEvent *event, WplKind kind, WplSweepThread *thread);
 
 /* sweep-accounts.c */
 GHashTable *wpl_activity_table_new(void);
-/* Finds or makes the activity with the key members of `key`, and notes this occurrence. */
-WplActivity *wpl_sweep_note(WplSweep *sweep, const WplActivity *key, const WplEvent *event, int64_t turn);
+/* Finds or makes the activity with this key, and notes this occurrence. */
+WplActivity *wpl_sweep_note(WplSweep *sweep, const WplActivityKey *key, const WplEvent *event, int64_t turn);
 WplSweepCall *wpl_sweep_calls_new(void);
 /* The ring's place for a call. It holds that call only if correlation and process are the same. */
 WplSweepCall *wpl_sweep_call(WplSweep *sweep, WplId process, uint64_t correlation);
-WplActivity *wpl_account_activity(const WplAccount *account);
-void wpl_account_book(const WplAccount *account, const WplCost *cost);
 void wpl_sweep_stop_after(WplSweep *sweep, int64_t idle);
 void wpl_sweep_stop_restart(WplSweep *sweep, int64_t idle);
 
@@ -158,7 +204,7 @@ void wpl_sweep_open_call(WplSweep *sweep, const WplEvent *event, const WplLabel 
 void wpl_sweep_close_call(WplSweep *sweep, const WplOpen *open);
 
 /* sweep-gpu.c */
-void wpl_sweep_open_work(WplSweep *sweep, const WplEvent *event, const WplLabel *label);
+void wpl_sweep_open_work(WplSweep *sweep, const WplEvent *event, const WplLabel *label, WplId stream_id);
 void wpl_sweep_close_transfer(WplSweep *sweep, const WplOpen *open);
 
 /* sweep-gaps.c */

@@ -77,7 +77,8 @@ static GBytes *read_block(WplSession *session, WplId lane_id, size_t block) {
   for (size_t i = 0; i < count && is_sound; i++) {
     events[i].lane = lane_id;
     events[i].index = first + i;
-    is_sound = label_fits_row(session, events[i].label, lane->row);
+    is_sound = (i > 0 && events[i].label == events[i - 1].label) ||
+               label_fits_row(session, events[i].label, lane->row);
   }
   if (is_sound)
     return g_bytes_new_take(g_steal_pointer(&events), count * sizeof(WplEvent));

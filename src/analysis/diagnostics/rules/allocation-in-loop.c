@@ -1,8 +1,8 @@
 #include "analysis/diagnostics/rule.h"
 
 static gboolean belongs(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  return activity->work == 0 && !activity->claimed &&
-         wpl_label(diagnosis, activity->call)->kind == WPL_KIND_CALL_ALLOCATION;
+  return activity->key.work == 0 && !activity->claimed &&
+         wpl_label(diagnosis, activity->key.call)->kind == WPL_KIND_CALL_ALLOCATION;
 }
 
 static WplFinding *report(WplDiagnosis *diagnosis, const WplCause *cause, gboolean about_loop) {
@@ -11,9 +11,9 @@ static WplFinding *report(WplDiagnosis *diagnosis, const WplCause *cause, gboole
   wpl_finding_explain(finding,
                       _("Getting memory from the driver is slow, and freeing it waits for all work on the "
                         "GPU. The costliest call here is %s."),
-                      wpl_label(diagnosis, cause->lead->call)->name);
+                      wpl_label(diagnosis, cause->lead->key.call)->name);
   wpl_finding_suggest(finding, _("Allocate once and use the buffers again."));
-  if ((wpl_label(diagnosis, cause->lead->call)->flags & WPL_LABEL_ASYNC) != 0)
+  if ((wpl_label(diagnosis, cause->lead->key.call)->flags & WPL_LABEL_ASYNC) != 0)
     wpl_finding_suggest(finding,
                         _("Or raise cudaMemPoolAttrReleaseThreshold, so that the pool keeps its memory."));
   else
@@ -27,7 +27,7 @@ static void judge_loop(WplDiagnosis *diagnosis, const WplCause *cause) {
   for (guint i = 0; i < cause->members->len; i++) {
     const WplActivity *member = cause->members->pdata[i];
     rounds += member->reallocations;
-    if (member->loop != 0)
+    if (member->key.loop != 0)
       rounds = MAX(rounds, member->turns + 1);
   }
   if (!wpl_is_repeated(cause->lead, rounds))
@@ -35,7 +35,7 @@ static void judge_loop(WplDiagnosis *diagnosis, const WplCause *cause) {
   WplFinding *finding = report(diagnosis, cause, TRUE);
   WplQuantity count = wpl_format_count(cause->cost.count), time = wpl_format_time(cause->removing);
   finding->message =
-      cause->lead->loop != 0
+      cause->lead->key.loop != 0
           ? g_strdup_printf(_("%s makes %s calls to allocate and free memory, which hold the run up for %s."),
                             finding->subject, count.text, time.text)
           : g_strdup_printf(_("%s repeated calls to allocate and free memory hold the run up for %s."),

@@ -2,7 +2,7 @@
 
 static gboolean belongs(const WplDiagnosis *diagnosis, const WplActivity *activity) {
   return !activity->claimed && activity->all.drains > 0 && activity->turns > 0 &&
-         wpl_label(diagnosis, activity->call)->kind != WPL_KIND_CALL_ALLOCATION;
+         wpl_label(diagnosis, activity->key.call)->kind != WPL_KIND_CALL_ALLOCATION;
 }
 
 static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
@@ -16,7 +16,7 @@ static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
   WplFinding *finding = wpl_cause_report(diagnosis, cause, saving, TRUE);
   wpl_cause_claim(cause);
 
-  const char *call = wpl_label(diagnosis, cause->lead->call)->name;
+  const char *call = wpl_label(diagnosis, cause->lead->key.call)->name;
   finding->message =
       g_strdup_printf(_("Waiting in %s lets the GPU run out of work %s times, and leaves it idle for %s."),
                       call, wpl_format_count(stalls.drains).text, wpl_format_time(saving).text);
@@ -24,7 +24,7 @@ static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
                       _("While the CPU waits it cannot queue the next kernel, so each wait is followed by a "
                         "pause of about %s."),
                       wpl_format_time(saving / stalls.drains).text);
-  if (cause->lead->work != 0)
+  if (cause->lead->key.work != 0)
     wpl_finding_suggest(
         finding,
         _("Use an asynchronous call with pinned memory, and wait only where the CPU needs the result."));

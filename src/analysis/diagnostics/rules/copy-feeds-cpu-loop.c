@@ -4,7 +4,7 @@
 static void claim(WplDiagnosis *diagnosis, const WplLoopCopies *copies) {
   for (guint i = 0; i < diagnosis->evidence->activities->len; i++) {
     WplActivity *activity = diagnosis->evidence->activities->pdata[i];
-    if (activity->work == copies->longest.label && activity->all.count <= copies->count &&
+    if (activity->key.work == copies->longest.label && activity->all.count <= copies->count &&
         wpl_range_overlap(activity->starts, copies->starts) > 0)
       activity->reported = activity->claimed = TRUE;
   }

@@ -17,7 +17,7 @@ static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
   WplCost up = {0}, down = {0};
   for (guint i = 0; i < cause->members->len; i++) {
     const WplActivity *member = cause->members->pdata[i];
-    wpl_cost_add(wpl_label(diagnosis, member->work)->direction == WPL_COPY_HOST_TO_DEVICE ? &up : &down,
+    wpl_cost_add(wpl_label(diagnosis, member->key.work)->direction == WPL_COPY_HOST_TO_DEVICE ? &up : &down,
                  &member->all);
   }
   WplFinding *finding = wpl_cause_report(diagnosis, cause, cause->removing, TRUE);
@@ -25,7 +25,7 @@ static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
 
   WplQuantity count = wpl_format_count(cause->cost.count), time = wpl_format_time(cause->removing);
   finding->message =
-      cause->lead->loop != 0
+      cause->lead->key.loop != 0
           ? g_strdup_printf(_("%s makes %s copies between host and GPU, which hold the run up for %s."),
                             finding->subject, count.text, time.text)
           : g_strdup_printf(_("%s repeated copies between host and GPU hold the run up for %s."), count.text,

@@ -4,10 +4,10 @@
 #define MOST_LAUNCH_NS 25000
 
 static gboolean belongs(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  const WplLabel *label = wpl_label(diagnosis, activity->work);
+  const WplLabel *label = wpl_label(diagnosis, activity->key.work);
   return label->kind == WPL_KIND_KERNEL && (label->flags & WPL_LABEL_GRAPH_NODE) == 0 &&
          activity->quickest_call != INT64_MAX &&
-         g_strrstr(wpl_label(diagnosis, activity->call)->name, "Graph") == NULL;
+         g_strrstr(wpl_label(diagnosis, activity->key.call)->name, "Graph") == NULL;
 }
 
 static int64_t launch_time(const WplActivity *activity) {
@@ -40,7 +40,7 @@ static void judge(WplDiagnosis *diagnosis, const WplCause *cause) {
   finding->message = g_strdup_printf(
       _("%s kernels run for %s on average, but take %s each to launch."), wpl_format_count(count).text,
       wpl_format_time(brief.cost.duration / count).text, wpl_format_time(launching / count).text);
-  g_autofree char *kernel = wpl_label_short_name(diagnosis, brief.lead->work);
+  g_autofree char *kernel = wpl_label_short_name(diagnosis, brief.lead->key.work);
   wpl_finding_explain(
       finding,
       _("The GPU waits for launches for %s, %s of the run. The costliest of the short kernels is %s."),

@@ -6,7 +6,7 @@
 #define MOST_IMBALANCE 5
 
 static gboolean is_kernel(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  return wpl_label(diagnosis, activity->work)->kind == WPL_KIND_KERNEL;
+  return wpl_label(diagnosis, activity->key.work)->kind == WPL_KIND_KERNEL;
 }
 
 /* A loop of copies that are not even streamed is copy-in-loop's. */
@@ -34,7 +34,7 @@ static gboolean add_copies(const WplDiagnosis *diagnosis, const WplCause *cause,
     if (member->several_streams || (copies->lead != NULL && member->stream != copies->lead->stream))
       return FALSE;
     wpl_cause_add(copies, member);
-    stages->least[wpl_label(diagnosis, member->work)->direction] +=
+    stages->least[wpl_label(diagnosis, member->key.work)->direction] +=
         wpl_least_transfer_time(diagnosis, member);
     stages->streamed &= wpl_is_streamed(diagnosis, member);
   }

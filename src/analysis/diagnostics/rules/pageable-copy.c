@@ -1,13 +1,14 @@
 #include "analysis/diagnostics/copies.h"
 
 static gboolean was_meant_to_be_async(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  return ((wpl_label(diagnosis, activity->work)->flags | wpl_label(diagnosis, activity->call)->flags) &
+  return ((wpl_label(diagnosis, activity->key.work)->flags |
+           wpl_label(diagnosis, activity->key.call)->flags) &
           WPL_LABEL_ASYNC) != 0;
 }
 
 /* A small upload travels with its command and does not block, but a download of any size does. */
 static gboolean belongs(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  const WplLabel *copy = wpl_label(diagnosis, activity->work);
+  const WplLabel *copy = wpl_label(diagnosis, activity->key.work);
   if (!wpl_is_host_copy(diagnosis, activity) || !wpl_is_pageable(copy))
     return FALSE;
   return wpl_is_large_copy(activity) || (!activity->claimed && copy->direction == WPL_COPY_DEVICE_TO_HOST &&

@@ -4,7 +4,7 @@
 
 /* Copies with a kernel between them cannot be joined: those are copy-in-loop's. */
 static gboolean belongs(const WplDiagnosis *diagnosis, const WplActivity *activity) {
-  return wpl_label(diagnosis, activity->work)->kind == WPL_KIND_COPY && activity->all.bytes > 0 &&
+  return wpl_label(diagnosis, activity->key.work)->kind == WPL_KIND_COPY && activity->all.bytes > 0 &&
          !wpl_is_large_copy(activity) && 2 * (activity->turns + 1) <= activity->all.count;
 }
 
