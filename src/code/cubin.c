@@ -3,12 +3,10 @@
 #include "code/cubin.h"
 
 #include "base/compare.h"
-#include "base/error.h"
 #include "code/elf-section.h"
-#include "code/origins.h"
+#include "code/source-paths.h"
 
 #include <elfutils/libdw.h>
-#include <glib/gi18n.h>
 
 #define SECTION_BASE(index) ((uint64_t)(index) << 32)
 
@@ -27,10 +25,11 @@ struct WplCubin {
   char *image; /* a copy, since relocating writes to it */
   Elf *elf;
   GStringChunk *paths;
-  GPtrArray *symbols;  /* ends in NULL */
-  GHashTable *extents; /* symbol → Extent */
-  GArray *starts;      /* Row, with only an address: where each function begins */
-  GArray *rows;        /* Row, by address */
+  GHashTable *path_of_name; /* as a line table spells it → one of `paths` */
+  GPtrArray *symbols;       /* ends in NULL */
+  GHashTable *extents;      /* symbol → Extent */
+  GArray *starts;           /* Row, with only an address: where each function begins */
+  GArray *rows;             /* Row, by address */
 };
 
 static gboolean read_symbol(Elf_Data *symbols, Elf_Data *far_sections, int index, GElf_Sym *symbol) {
@@ -98,6 +97,16 @@ static const Row *caller_of(Dwarf_Lines *lines, Dwarf_Line *line, const GArray *
   return index < rows->len ? &g_array_index(rows, Row, index) : NULL;
 }
 
+static const char *intern_path(WplCubin *cubin, const char *name) {
+  const char *path = g_hash_table_lookup(cubin->path_of_name, name);
+  if (path == NULL) {
+    g_autofree char *tidy = wpl_path_tidy(name);
+    path = g_string_chunk_insert_const(cubin->paths, tidy);
+    g_hash_table_insert(cubin->path_of_name, g_strdup(name), (gpointer)path);
+  }
+  return path;
+}
+
 static void append_rows(WplCubin *cubin, Dwarf_Lines *lines, size_t count, GArray *rows) {
   guint function_start = rows->len;
   const char *last_name = NULL, *path = NULL;
@@ -112,7 +121,7 @@ static void append_rows(WplCubin *cubin, Dwarf_Lines *lines, size_t count, GArra
     dwarf_lineendsequence(line, &is_end);
     const char *name = dwarf_linesrc(line, NULL, NULL);
     if (path == NULL || name != last_name) {
-      path = g_string_chunk_insert_const(cubin->paths, name != NULL ? name : "");
+      path = intern_path(cubin, name != NULL ? name : "");
       is_library = wpl_path_is_library(path);
       last_name = name;
     }
@@ -170,19 +179,18 @@ static void read_functions(WplCubin *cubin) {
   g_ptr_array_add(cubin->symbols, NULL);
 }
 
-WplCubin *wpl_cubin_new(GBytes *image, GError **error) {
+WplCubin *wpl_cubin_new(GBytes *image) {
   elf_version(EV_CURRENT);
   g_autoptr(WplCubin) cubin = g_new0(WplCubin, 1);
   cubin->image = g_memdup2(g_bytes_get_data(image, NULL), g_bytes_get_size(image));
   cubin->paths = g_string_chunk_new(1024);
+  cubin->path_of_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   cubin->symbols = g_ptr_array_new_with_free_func(g_free);
   cubin->extents = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   cubin->starts = g_array_new(FALSE, FALSE, sizeof(Row));
   cubin->elf = elf_memory(cubin->image, g_bytes_get_size(image));
-  if (elf_kind(cubin->elf) != ELF_K_ELF || gelf_getclass(cubin->elf) != ELFCLASS64) {
-    g_set_error_literal(error, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT, _("The GPU module is not a cubin."));
+  if (elf_kind(cubin->elf) != ELF_K_ELF || gelf_getclass(cubin->elf) != ELFCLASS64)
     return NULL;
-  }
   read_functions(cubin);
   cubin->rows = read_rows(cubin, ".debug_line");
   return g_steal_pointer(&cubin);
@@ -192,13 +200,14 @@ WplCubin *wpl_cubin_open(const char *path) {
   g_autoptr(GMappedFile) file =
       g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
   g_autoptr(GBytes) image = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
-  return image != NULL ? wpl_cubin_new(image, NULL) : NULL;
+  return image != NULL ? wpl_cubin_new(image) : NULL;
 }
 
 void wpl_cubin_free(WplCubin *cubin) {
   elf_end(cubin->elf);
   g_free(cubin->image);
   g_string_chunk_free(cubin->paths);
+  g_hash_table_unref(cubin->path_of_name);
   g_ptr_array_unref(cubin->symbols);
   g_hash_table_unref(cubin->extents);
   g_array_unref(cubin->starts);

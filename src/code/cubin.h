@@ -12,8 +12,8 @@ typedef struct {
   uint32_t line, last_line;
 } WplCodeLines;
 
-/* Reads the whole line table, in O(rows log rows). Fails unless `image` is an ELF file. */
-WplCubin *wpl_cubin_new(GBytes *image, GError **error);
+/* Reads the whole line table, in O(rows log rows). NULL unless `image` is an ELF file. */
+WplCubin *wpl_cubin_new(GBytes *image);
 /* NULL unless `path` is an ordinary file that holds one. */
 WplCubin *wpl_cubin_open(const char *path);
 void wpl_cubin_free(WplCubin *cubin);

@@ -58,15 +58,6 @@ void wpl_code_files_free(WplCodeFiles *files) {
   g_free(files);
 }
 
-guint wpl_path_common_tail(const char *a, const char *b) {
-  guint shared = 0;
-  for (size_t i = strlen(a), k = strlen(b); i > 0 && k > 0 && a[i - 1] == b[k - 1];) {
-    i--, k--;
-    shared += a[i] != '/' && (i == 0 || a[i - 1] == '/') && (k == 0 || b[k - 1] == '/');
-  }
-  return shared;
-}
-
 /* Breadth first. Hidden folders and links to folders are left out. */
 static GHashTable *listing_of(WplCodeFiles *files, const char *top) {
   GHashTable *listing = g_hash_table_lookup(files->listings, top);

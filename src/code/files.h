@@ -2,6 +2,7 @@
 #pragma once
 
 #include "code/origins.h"
+#include "code/source-paths.h"
 
 typedef struct {
   char *path; /* absolute if found; else as it was named */
@@ -28,6 +29,3 @@ const WplCodeFile *wpl_code_files_find(WplCodeFiles *files, const char *path);
  * beside it and in the folders above, where the source of codegen/lib/NAME/NAME.cu lies. */
 const WplCodeFile *wpl_code_files_find_origin(WplCodeFiles *files, const WplCodeFile *generated,
                                               const char *name);
-
-/* How many of their last components two paths share. */
-guint wpl_path_common_tail(const char *a, const char *b);

@@ -3,6 +3,7 @@
 #include "code/fatbin.h"
 #include "code/names.h"
 #include "code/origins.h"
+#include "code/source-paths.h"
 
 struct WplKernelLinker {
   WplWriter *writer;
@@ -65,7 +66,8 @@ static void set_site(WplKernelLinker *linker, const WplSite *site) {
 }
 
 static WplId add_source(WplKernelLinker *linker, const char *path) {
-  return wpl_writer_add(linker->writer, WPL_TABLE_SOURCES, &(WplSource){.path = path});
+  g_autofree char *tidy = wpl_path_tidy(path);
+  return wpl_writer_add(linker->writer, WPL_TABLE_SOURCES, &(WplSource){.path = tidy});
 }
 
 static void set_lines(WplKernelLinker *linker, WplSite *site, WplCodeLines lines) {

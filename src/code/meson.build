@@ -21,6 +21,7 @@ code_sources = files(
   'origins-c.c',
   'origins-inductor.c',
   'origins-ptx.c',
+  'source-paths.c',
   'stacks.c',
   'symbols.c',
 )

@@ -1,6 +1,7 @@
 /* PTX: `.loc FILE LINE COLUMN` holds until the next one or the end of the function, and `.file FILE "path"`
  * comes last. Code inlined from a library counts for the user's line that called it. */
 #include "code/origins-private.h"
+#include "code/source-paths.h"
 
 static uint32_t next_number(const char **at) {
   *at += strspn(*at, " \t");

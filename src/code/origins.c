@@ -143,26 +143,3 @@ gboolean wpl_origins_are_switched_off(const WplOrigins *origins) {
 gboolean wpl_origins_need_wrapper(const WplOrigins *origins) {
   return origins->needs_wrapper;
 }
-
-gboolean wpl_path_is_library(const char *path) {
-  static const char *const parts[] = {
-      "/usr/include/",
-      "/usr/lib/",
-      "/usr/local/cuda",
-      "-linux/include/",
-      "/include/c++/",
-      "/include/cccl/",
-      "/include/crt/",
-      "/triton/language/",
-      "/numba/cuda/",
-      "/cupy/_core/include/",
-      "/torch/_inductor/runtime/",
-      "/torch/include/",
-      "/tmpxft_",
-      "/bin/../include/",
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-    if (strstr(path, parts[i]) != NULL)
-      return TRUE;
-  return g_str_has_suffix(path, ".cudafe1.stub.c");
-}

@@ -41,6 +41,3 @@ gboolean wpl_origins_are_switched_off(const WplOrigins *origins);
 gboolean wpl_origins_need_wrapper(const WplOrigins *origins);
 /* Takes the operators from the comment that a wrapper has above the kernel. */
 void wpl_origins_take_operators(WplOrigins *origins, const WplLines *lines, const char *comment);
-
-/* Whether a path is in the system's, the toolkit's or a compiler's own files rather than the user's. */
-gboolean wpl_path_is_library(const char *path);

@@ -1,7 +1,7 @@
 #include "code/stacks.h"
 
 #include "code/names.h"
-#include "code/origins.h"
+#include "code/source-paths.h"
 
 #define DEVICE_STUB "__device_stub_"
 

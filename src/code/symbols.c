@@ -1,6 +1,7 @@
 #include "code/symbols.h"
 
 #include "code/names.h"
+#include "code/source-paths.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -89,7 +90,8 @@ static void add_frame(GArray *frames, const char *symbol, Dwarf_Die *unit, const
   WplFrame frame = {.function = symbol != NULL ? wpl_name_demangle(symbol) : NULL};
   if (file != NULL && line != 0) {
     const char *folder = g_path_is_absolute(file) ? NULL : text_of(unit, DW_AT_comp_dir);
-    frame.path = folder != NULL ? g_build_filename(folder, file, NULL) : g_strdup(file);
+    g_autofree char *path = folder != NULL ? g_build_filename(folder, file, NULL) : g_strdup(file);
+    frame.path = wpl_path_tidy(path);
     frame.line = line;
   }
   if (frame.function != NULL || frame.path != NULL)

@@ -16,8 +16,11 @@ static const char *compiled(const char *name) {
 
 static WplCubin *open_cubin(const char *name) {
   const char *path = compiled(name);
-  g_autoptr(GBytes) image = path != NULL ? wpl_source_read(path, NULL) : NULL;
-  return image != NULL ? wpl_cubin_new(image, NULL) : NULL;
+  if (path == NULL)
+    return NULL;
+  WplCubin *cubin = wpl_cubin_open(path);
+  g_assert_nonnull(cubin);
+  return cubin;
 }
 
 static void assert_lines(WplCubin *cubin, const char *symbol, const char *file, uint32_t line,
@@ -25,6 +28,7 @@ static void assert_lines(WplCubin *cubin, const char *symbol, const char *file, 
   WplCodeLines lines;
   g_assert_true(wpl_cubin_function_lines(cubin, symbol, &lines));
   g_assert_true(g_str_has_suffix(lines.path, file));
+  g_assert_null(strstr(lines.path, "/../"));
   g_assert_cmpuint(lines.line, ==, line);
   g_assert_cmpuint(lines.last_line, ==, last_line);
 }
@@ -77,7 +81,7 @@ static void test_damage(void) {
     for (int i = 0; i < 20 && size > 0; i++)
       bytes[g_rand_int_range(random, 0, (int)size)] = (char)g_rand_int(random);
     g_autoptr(GBytes) image = g_bytes_new_take(bytes, size);
-    g_autoptr(WplCubin) cubin = wpl_cubin_new(image, NULL);
+    g_autoptr(WplCubin) cubin = wpl_cubin_new(image);
     WplCodeLines lines;
     if (cubin != NULL && wpl_cubin_function_lines(cubin, "plain", &lines))
       opened++;
@@ -93,6 +97,11 @@ static void test_linking(gconstpointer name) {
     return;
   WplSketch sketch = wpl_sketch_new();
   wpl_sketch_add(&sketch, (WplLabel){"void scale<float, 3>(float*, int)", .kind = WPL_KIND_KERNEL}, 1, 2, 0);
+  g_autofree char *inputs = g_test_build_filename(G_TEST_DIST, "code", "inputs", NULL);
+  /* The build names the file through "..". `warpline cc` gives it to the host's functions as this does. */
+  g_autofree char *folder = realpath(inputs, NULL);
+  g_autofree char *of_host = g_build_filename(folder, "kernels.cu", NULL);
+  wpl_writer_add(sketch.writer, WPL_TABLE_SOURCES, &(WplSource){.path = of_host});
   g_assert_true(wpl_writer_index(sketch.writer, NULL, NULL));
   g_autoptr(WplKernelLinker) linker = wpl_kernel_linker_new(sketch.writer, TRUE);
   g_autoptr(WplCubin) cubin = g_str_has_suffix(name, ".cubin") ? open_cubin(name) : NULL;
@@ -100,7 +109,6 @@ static void test_linking(gconstpointer name) {
     wpl_kernel_linker_add_cubin(linker, cubin);
   else
     wpl_kernel_linker_add_program(linker, path);
-  g_autofree char *inputs = g_test_build_filename(G_TEST_DIST, "code", "inputs", NULL);
   wpl_link_sources(sketch.writer, &(WplLinkOptions){inputs, .store_text = TRUE});
   g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
 
@@ -115,6 +123,8 @@ static void test_linking(gconstpointer name) {
     return;
   }
   g_assert_cmpstr(wpl_session_source(session, site->source)->path, ==, "kernels.cu");
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_SOURCES); id++)
+    g_assert_cmpint(g_str_equal(wpl_session_source(session, id)->path, "kernels.cu"), ==, id == site->source);
   g_assert_cmpuint(site->line, ==, 9);
   g_assert_cmpuint(site->last_line, ==, 15);
   g_assert_cmpuint(wpl_session_site(session, site->origin)->line, ==, 7);

@@ -1,5 +1,6 @@
 #include "code/lines.h"
 #include "code/links.h"
+#include "code/source-paths.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 
@@ -123,10 +124,32 @@ static void test_inductor_kernel(void) {
   g_assert_true(wpl_session_source(session, origin->source)->embedded);
 }
 
+static void assert_tidied(const char *folder, const char *path, const char *expected) {
+  g_autofree char *whole = g_strconcat(folder, path, NULL);
+  g_autofree char *tidy = wpl_path_tidy(whole);
+  g_assert_true(g_str_has_prefix(tidy, folder));
+  g_assert_cmpstr(tidy + strlen(folder), ==, expected);
+}
+
+static void test_spellings(void) {
+  const char *project = wpl_scratch_folder();
+  wpl_scratch_put(project, "a.cu", "");
+  wpl_scratch_put(project, "far/a.cu", "");
+  wpl_scratch_put(project, "far/build/a.o", "");
+  g_autofree char *link = g_build_filename(project, "build", NULL);
+  g_assert_cmpint(symlink("far/build", link), ==, 0);
+  assert_tidied(project, "/far/build/..//./a.cu", "/far/a.cu");
+  assert_tidied(project, "/gone/../a.cu", "/a.cu");
+  assert_tidied(project, "/build/../a.cu", "/build/../a.cu");
+  assert_tidied(project, "/cuda/bin/../include/a.h", "/cuda/bin/../include/a.h");
+  assert_tidied("", "../a.cu", "../a.cu");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/links/generated-loop", test_generated_loop);
   g_test_add_func("/links/moved-sources", test_moved_sources);
+  g_test_add_func("/links/spellings", test_spellings);
   g_test_add_func("/links/untrusted-paths", test_untrusted_paths);
   g_test_add_func("/links/what-is-no-file", test_what_is_no_file);
   g_test_add_func("/links/inductor-kernel", test_inductor_kernel);

@@ -33,6 +33,7 @@ static void test_own_frames(void) {
   g_assert_cmpstr(frame[1].function, ==, "test_own_frames");
   g_assert_cmpuint(frame[1].line, ==, outer_line);
   g_assert_true(g_str_has_suffix(frame[1].path, "/test-stacks.c"));
+  g_assert_null(strstr(frame[1].path, "/../"));
   g_assert_cmpuint(wpl_symbols_frames(symbols, "/no/such/module", 4096)->len, ==, 0);
 }
 
