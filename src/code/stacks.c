@@ -9,14 +9,30 @@ static gboolean is_device_stub(const WplFrame *frame) {
   return frame->function != NULL && strstr(frame->function, DEVICE_STUB) != NULL;
 }
 
-/* nvcc turns kernel<<<…>>>() into a call of a host function of the kernel's name and line, which calls a stub
- * that has the kernel's mangled name in its own. The launch is in the caller of the two. */
+/* "blur" for "__device_stub__ZN7kernels4blurEPf(float*)", and for "__wrapper__device_stub_blur<float>(…)".
+ * The demangler is of no use, as it does not know nvcc's lambdas. */
+static char *kernel_of_stub(const WplFrame *stub) {
+  const char *at = strstr(stub->function, DEVICE_STUB) + strlen(DEVICE_STUB);
+  if (!g_str_has_prefix(at, "_Z"))
+    return g_strndup(at, strcspn(at, "<("));
+  gboolean is_nested = at[2] == 'N';
+  at += strlen("_Z") + is_nested;
+  char *name = NULL;
+  do {
+    size_t length = g_ascii_strtoull(at, &name, 10);
+    at = name + strnlen(name, length);
+  } while (is_nested && g_ascii_isdigit(*at));
+  return g_strndup(name, at - name);
+}
+
+/* nvcc turns kernel<<<…>>>() into a call of a host function of the kernel's name and line, which calls a
+ * stub. The launch is in the caller of the two. */
 static gboolean is_kernel_of_stub(const WplFrame *frame, const WplFrame *stub) {
-  if (stub == NULL || frame->function == NULL)
+  if (frame->function == NULL)
     return FALSE;
   g_autofree char *identifier = wpl_name_identifier(frame->function);
-  g_autofree char *mangled = g_strdup_printf("%zu%s", strlen(identifier), identifier);
-  return strstr(stub->function, mangled) != NULL;
+  g_autofree char *kernel = kernel_of_stub(stub);
+  return g_str_equal(identifier, kernel);
 }
 
 static gboolean is_cuda_entry(const WplFrame *frame) {
@@ -32,15 +48,13 @@ static gboolean has_own_line(const WplFrame *frame) {
 
 WplId wpl_link_stack(WplWriter *writer, const GPtrArray *frames) {
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
-  const WplFrame *stub = NULL;
   for (guint i = 0; i < frames->len; i++) {
     const WplFrame *frame = frames->pdata[i];
-    if (is_device_stub(frame) || is_kernel_of_stub(frame, stub)) {
-      stub = stub != NULL ? stub : frame;
+    if (is_device_stub(frame)) {
       g_ptr_array_set_size(kept, 0);
+      i += i + 1 < frames->len && is_kernel_of_stub(frames->pdata[i + 1], frame);
       continue;
     }
-    stub = NULL;
     if (has_own_line(frame) || (frame->function != NULL && !is_cuda_entry(frame)))
       g_ptr_array_add(kept, (gpointer)frame);
     if (g_strcmp0(frame->function, "main") == 0)

@@ -75,6 +75,23 @@ static void test_launch_stubs(void) {
                "main:30");
 }
 
+static void test_callers_named_in_the_stub(void) {
+  const char *with_lambda = "__device_stub__Z4eachIZ6launchPfEUnvdl0_PFvS0_E6launch1_EvS0_T_(float*)";
+  const char *each =
+      "void each<__nv_dl_wrapper_t<__nv_dl_tag<void (*)(float*), &(launch(float*)), 1u>> >(float*)";
+  assert_stack((const Frame[]){{with_lambda}, {each, "k.cu", 1}, {"launch(float*)", "k.cu", 7}, {NULL}},
+               "launch(float*):7");
+  assert_stack((const Frame[]){{with_lambda}, {"launch(float*)", "k.cu", 7}, {NULL}}, "launch(float*):7");
+  assert_stack((const Frame[]){{"__device_stub__ZN7kernels4blurEPf(float*)"},
+                               {"kernels::blur(float*)", "k.cu", 2},
+                               {"blur(float*)", "k.cu", 6},
+                               {NULL}},
+               "blur(float*):6");
+  assert_stack(
+      (const Frame[]){{"__device_stub__Z4fill5Image(Image&)"}, {"Image::Image()", "k.cu", 9}, {NULL}},
+      "Image::Image():9");
+}
+
 static void test_libraries(void) {
   assert_stack((const Frame[]){{"cudaMalloc<float>", "/usr/local/cuda/include/cuda_runtime.h", 700},
                                {"cublasCreate_v2"},
@@ -90,6 +107,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/stacks/own-frames", test_own_frames);
   g_test_add_func("/stacks/launch-stubs", test_launch_stubs);
+  g_test_add_func("/stacks/callers-named-in-the-stub", test_callers_named_in_the_stub);
   g_test_add_func("/stacks/libraries", test_libraries);
   return g_test_run();
 }
