@@ -1,5 +1,7 @@
 #include "code/files.h"
 
+#include "base/language.h"
+
 #include <dirent.h>
 
 /* A source folder may turn out to be a whole home. */
@@ -192,6 +194,7 @@ const WplCodeFile *wpl_code_files_find(WplCodeFiles *files, const char *path) {
 }
 
 static const WplCodeFile *notes_of(WplCodeFiles *files, const WplCodeFile *generated) {
+  g_autoptr(WplEnglish) english = wpl_english_begin(); /* the title is stored */
   g_autofree char *key = g_strconcat("notes ", generated->path, NULL);
   g_autoptr(GBytes) text = wpl_origins_notes(generated->origins);
   WplCodeFile *file = add_file(files, key, wpl_origins_notes_title(generated->origins), text);

@@ -10,7 +10,7 @@ typedef struct {
   GBytes *text;
   WplLines *lines;
   WplOrigins *origins;
-  gboolean is_notes; /* made up: see WPL_ORIGIN_NOTES. `path` is then its title */
+  gboolean is_notes; /* made up: see WPL_ORIGIN_NOTES. `path` is then its English title */
 } WplCodeFile;
 
 typedef struct WplCodeFiles WplCodeFiles;

@@ -9,7 +9,7 @@
 typedef struct {
   WplDependency dependency;
   const char *variable;
-  const char *reason; /* translated; a clause about the loop, as in "it calls “step”" */
+  const char *reason; /* in English; a clause about the loop, as in "it calls “step”" */
 } WplLoopNote;
 
 WplLoopNote wpl_loop_note(const WplFunction *function, const WplNode *node);

@@ -18,7 +18,7 @@ test(
 
 test(
   'stored-text',
-  executable('test-stored-text', 'test-stored-text.c', dependencies: base_dep),
+  executable('test-stored-text', 'test-stored-text.c', dependencies: [code_dep, support_dep]),
   suite: 'i18n',
   kwargs: test_defaults + {
     'depends': [translations, german_locale],

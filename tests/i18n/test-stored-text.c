@@ -1,5 +1,7 @@
 #include "base/language.h"
 #include "base/units.h"
+#include "code/files.h"
+#include "support/scratch.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
@@ -41,6 +43,14 @@ static void test_english(void) {
   g_assert_cmpstr(wpl_format_time(1500).text, ==, "1,50 µs");
 }
 
+static void test_title_of_notes(void) {
+  g_autoptr(WplCodeFiles) files = wpl_code_files_new(NULL, NULL, FALSE);
+  const WplCodeFile *model =
+      wpl_code_files_find(files, wpl_scratch_file("model.c", "/* Gain: '<S4>/Name' */\n", -1));
+  g_assert_cmpstr(wpl_origins_notes_title(model->origins), ==, "Simulink-Blöcke");
+  g_assert_cmpstr(wpl_code_files_find_origin(files, model, WPL_ORIGIN_NOTES)->path, ==, "Simulink blocks");
+}
+
 int main(int argc, char **argv) {
   wpl_language_init();
   if (!g_str_equal(wpl_format_count(1000).text, "1.000"))
@@ -49,5 +59,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/stored-text/messages", test_messages);
   g_test_add_func("/stored-text/other-text", test_other_text);
   g_test_add_func("/stored-text/english", test_english);
+  g_test_add_func("/stored-text/title-of-notes", test_title_of_notes);
   return g_test_run();
 }
