@@ -11,12 +11,8 @@ typedef struct {
 
 static WplAccess place_of(Resolver *resolver, const WplNode *node);
 
-static enum CXTypeKind type_of(CXCursor cursor) {
-  return clang_getCanonicalType(clang_getCursorType(cursor)).kind;
-}
-
 static gboolean is_pointer(const WplNode *node) {
-  return type_of(node->cursor) == CXType_Pointer;
+  return wpl_type_of(node->cursor) == CXType_Pointer;
 }
 
 static gboolean is_method_call(const WplNode *node) {
@@ -81,7 +77,7 @@ static WplAccess pointee_of(Resolver *resolver, const WplNode *node) {
 
 static WplAccess place_of_variable(Resolver *resolver, const WplNode *node) {
   const WplVariable *variable = wpl_loop_variable(resolver->loop, node);
-  enum CXTypeKind type = type_of(clang_getCursorReferenced(node->cursor));
+  enum CXTypeKind type = wpl_type_of(clang_getCursorReferenced(node->cursor));
   if (variable->is_local && variable->role != WPL_ROLE_ELEMENT &&
       (type == CXType_LValueReference || type == CXType_RValueReference)) {
     CXCursor declaration = clang_getCursorReferenced(node->cursor);
@@ -151,7 +147,7 @@ static gboolean is_passed_through(const WplLoop *loop, const WplNode *node) {
     parent = parent->parent;
   gboolean is_address =
       is_pointer(node) || is_pointer(node->parent) ||
-      (parent->kind == CXCursor_VarDecl && type_of(parent->cursor) == CXType_LValueReference);
+      (parent->kind == CXCursor_VarDecl && wpl_type_of(parent->cursor) == CXType_LValueReference);
   return is_steady && is_address && (parent->kind == CXCursor_VarDecl || wpl_node_is_unary(parent, "*"));
 }
 

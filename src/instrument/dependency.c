@@ -163,8 +163,8 @@ static gboolean is_called_on_local(const WplLoop *loop, const WplNode *call) {
   if (object == NULL)
     return clang_getCursorReferenced(call->cursor).kind == CXCursor_Constructor &&
            clang_Location_isInSystemHeader(clang_getCursorLocation(clang_getCursorReferenced(call->cursor)));
-  CXType type = clang_getCursorType(clang_getCursorReferenced(object->cursor));
-  return wpl_loop_variable(loop, object)->is_local && clang_getCanonicalType(type).kind == CXType_Record;
+  return wpl_loop_variable(loop, object)->is_local &&
+         wpl_type_of(clang_getCursorReferenced(object->cursor)) == CXType_Record;
 }
 
 static void judge_control(Analysis *analysis) {

@@ -80,11 +80,11 @@ WplEffects wpl_effects_of_call(WplUnit *unit, const WplNode *call) {
 static gboolean is_local_variable(const WplNode *target) {
   while (target->first != NULL && (target->kind == CXCursor_MemberRefExpr || g_str_equal(target->op, "[]"))) {
     target = target->first;
-    if (clang_getCanonicalType(clang_getCursorType(target->cursor)).kind == CXType_Pointer)
+    if (wpl_type_of(target->cursor) == CXType_Pointer)
       return FALSE;
   }
   CXCursor variable = clang_getCursorReferenced(target->cursor);
-  enum CXTypeKind type = clang_getCanonicalType(clang_getCursorType(variable)).kind;
+  enum CXTypeKind type = wpl_type_of(variable);
   if (target->kind != CXCursor_DeclRefExpr || type == CXType_LValueReference ||
       type == CXType_RValueReference)
     return FALSE;

@@ -78,13 +78,6 @@ char wpl_access_accumulation(const WplAccess *access) {
   return *change->op == '-' ? '+' : *change->op;
 }
 
-/* Whether only the first child of `node` is sure to run. */
-static gboolean branches(const WplNode *node) {
-  return wpl_node_is_loop(node) || node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt ||
-         node->kind == CXCursor_ConditionalOperator || node->kind == CXCursor_LambdaExpr ||
-         WPL_IS_ONE_OF(node->op, "&&", "||");
-}
-
 static gboolean surely_sets(const WplNode *node, const WplNode *target) {
   if (sets(node, target))
     return TRUE;
@@ -92,7 +85,7 @@ static gboolean surely_sets(const WplNode *node, const WplNode *target) {
   if (then != NULL && then->next != NULL && surely_sets(then, target) && surely_sets(then->next, target))
     return TRUE;
   WPL_EACH_CHILD(child, node) {
-    if ((child == node->first || !branches(node)) && surely_sets(child, target))
+    if ((child == node->first || !wpl_node_branches(node)) && surely_sets(child, target))
       return TRUE;
   }
   return FALSE;
@@ -102,7 +95,8 @@ gboolean wpl_access_follows_own_write(const WplLoop *loop, const WplAccess *acce
   const WplNode *node = access->node;
   for (; node->parent != loop->node; node = node->parent)
     for (const WplNode *earlier = node->previous; earlier != NULL; earlier = earlier->previous)
-      if ((earlier->previous == NULL || !branches(node->parent)) && surely_sets(earlier, access->node))
+      if ((earlier->previous == NULL || !wpl_node_branches(node->parent)) &&
+          surely_sets(earlier, access->node))
         return TRUE;
   for (const WplNode *const *part = loop->repeated; *part != NULL && *part != node; part++)
     if (surely_sets(*part, access->node))

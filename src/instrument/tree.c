@@ -146,6 +146,16 @@ gboolean wpl_node_is_loop(const WplNode *node) {
                                  node->kind == CXCursor_WhileStmt || node->kind == CXCursor_DoStmt);
 }
 
+gboolean wpl_node_branches(const WplNode *node) {
+  return wpl_node_is_loop(node) || node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt ||
+         node->kind == CXCursor_ConditionalOperator || node->kind == CXCursor_LambdaExpr ||
+         WPL_IS_ONE_OF(node->op, "&&", "||");
+}
+
+enum CXTypeKind wpl_type_of(CXCursor cursor) {
+  return clang_getCanonicalType(clang_getCursorType(cursor)).kind;
+}
+
 const WplNode *wpl_node_without_casts(const WplNode *node) {
   while (node->first != NULL &&
          (node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_CXXStaticCastExpr ||
@@ -160,7 +170,7 @@ gboolean wpl_node_integer(const WplNode *node, gint64 *value) {
     return FALSE;
   /* libclang cannot evaluate what depends on a template's parameters, and may crash if asked to. */
   WPL_EACH_NODE(part, node) {
-    enum CXTypeKind type = clang_getCanonicalType(clang_getCursorType(part->cursor)).kind;
+    enum CXTypeKind type = wpl_type_of(part->cursor);
     if (type == CXType_Dependent || type == CXType_Unexposed || part->kind == CXCursor_CallExpr ||
         part->kind == CXCursor_UnaryExpr)
       return FALSE;

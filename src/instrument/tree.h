@@ -35,6 +35,9 @@ gboolean wpl_node_is_binary(const WplNode *node, const char *op);
 /* "=", "+=", "++" and their like, which change their first child. */
 gboolean wpl_node_assigns(const WplNode *node);
 gboolean wpl_node_is_loop(const WplNode *node);
+/* Whether only its first child is sure to run. */
+gboolean wpl_node_branches(const WplNode *node);
+enum CXTypeKind wpl_type_of(CXCursor cursor); /* behind any typedefs */
 const WplNode *wpl_node_without_casts(const WplNode *node);
 gboolean wpl_node_integer(const WplNode *node, gint64 *value);
 

@@ -69,9 +69,7 @@ static gboolean runs_once_an_iteration(const WplLoop *loop, const WplNode *node,
   if (has_continue && wpl_node_contains(loop->parts.body, node))
     return FALSE;
   for (node = node->parent; node != loop->node; node = node->parent)
-    if (wpl_node_is_loop(node) || node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt ||
-        node->kind == CXCursor_ConditionalOperator || node->kind == CXCursor_LambdaExpr ||
-        WPL_IS_ONE_OF(node->op, "&&", "||"))
+    if (wpl_node_branches(node))
       return FALSE;
   return TRUE;
 }
@@ -96,11 +94,12 @@ static void note_change(WplLoop *loop, const WplNode *change, gboolean has_conti
   const WplNode *step = NULL;
   if (variable == NULL || variable->role == WPL_ROLE_ELEMENT)
     return;
-  if (!is_step(change, &step) && g_str_equal(change->op, "=")) {
+  gboolean steps = is_step(change, &step);
+  if (!steps && g_str_equal(change->op, "=")) {
     note_value(variable, change->last);
     return;
   }
-  gboolean steps = is_step(change, &step), is_first = variable->n_changes++ == 0;
+  gboolean is_first = variable->n_changes++ == 0;
   if (steps && steps_inner_loop(loop, change)) {
     variable->role = WPL_ROLE_INNER_COUNTER;
   } else if (steps && is_first && !variable->is_local && runs_once_an_iteration(loop, change, has_continue)) {
