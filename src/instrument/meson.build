@@ -1,11 +1,13 @@
 # Debian keeps each LLVM in a folder of its own, with no pkg-config file.
 libclang_dep = dependency('', required: false)
-foreach root : ['/usr/lib/llvm-21', '/usr/lib/llvm-20', '/usr/lib/llvm-19', '/usr']
-  foreach version : ['21', '20', '19']
+may_use_libclang = get_option('instrument').allowed() and not meson.is_cross_build()
+foreach age : range(22)
+  version = (40 - age).to_string() # the newest first, down to 19
+  foreach root : ['/usr/lib/llvm-' + version, '/usr']
     foreach lib : ['lib', 'lib64']
       resources = root / lib / 'clang' / version
-      if (not get_option('instrument').disabled() and not meson.is_cross_build() and not libclang_dep.found()
-          and fs.exists(root / 'include/clang-c/Index.h') and fs.is_dir(resources / 'include'))
+      if (may_use_libclang and not libclang_dep.found() and fs.exists(root / 'include/clang-c/Index.h')
+          and fs.is_dir(resources / 'include'))
         libclang = cc.find_library('clang', dirs: root / lib, required: false)
         if libclang.found()
           libclang_dep = declare_dependency(
