@@ -1,6 +1,7 @@
 #include "app/code/code-view.h"
 
 #include "app/code/scroller.h"
+#include "app/code/wrapping.h"
 
 #include <adwaita.h>
 #include <glib/gi18n.h>
@@ -9,7 +10,8 @@
 /* Colouring reads from the start of the file, which keeps a core busy for long. */
 #define MOST_BYTES_COLOURED (2 << 20)
 #define LINE_PADDING 1
-#define ROOM_FOR_TIMES 130
+#define MARGIN 6
+#define TAB_WIDTH 4
 
 struct _WplCodeView {
   GtkSourceView parent_instance;
@@ -95,13 +97,12 @@ static gboolean fill(gpointer data) {
   WplCodeView *self = data;
   const char *start = self->text + self->filled;
   const char *end = strchrnul(start + MIN(BYTES_A_FRAME, self->size - self->filled), '\n');
-  GtkTextIter iter;
-  gtk_text_buffer_get_end_iter(buffer_of(self), &iter);
-  gtk_text_buffer_insert(buffer_of(self), &iter, start, (int)(end - start));
+  wpl_wrapping_append(buffer_of(self), start, end - start, TAB_WIDTH);
   self->filled = end - self->text;
   if (self->filled < self->size)
     return G_SOURCE_CONTINUE;
   self->filling = 0;
+  wpl_time_gutter_make_room(self->times, GTK_TEXT_VIEW(self));
   wpl_code_view_place_cursor(self, self->wanted_cursor);
   wpl_code_view_reveal(self, self->wanted);
   return G_SOURCE_REMOVE;
@@ -151,6 +152,8 @@ void wpl_code_view_set_document(WplCodeView *self, const WplDocument *document) 
   self->wanted = (WplLineRun){0};
   wpl_scroller_reveal(self->scroller, self->wanted);
   self->pointed = 0;
+  wpl_time_gutter_free(self->times);
+  self->times = wpl_time_gutter_new(NULL, 0, 0);
   new_buffer(self,
              document != NULL && self->size <= MOST_BYTES_COLOURED ? language_of(document->path) : NULL);
   /* Ahead of the view's own layout of lines out of sight, and behind input and drawing. */
@@ -161,11 +164,19 @@ void wpl_code_view_set_document(WplCodeView *self, const WplDocument *document) 
 void wpl_code_view_take_times(WplCodeView *self, WplTimeGutter *times) {
   wpl_time_gutter_free(self->times);
   self->times = times;
+  if (self->filling == 0)
+    wpl_time_gutter_make_room(times, GTK_TEXT_VIEW(self));
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 const WplTimeGutter *wpl_code_view_get_times(WplCodeView *self) {
   return self->times;
+}
+
+gboolean wpl_code_view_locate_time(WplCodeView *self, uint32_t line, graphene_rect_t *bounds) {
+  int top = 0, bottom = 0;
+  wpl_code_view_locate(self, (WplLineRun){line, line}, &top, &bottom);
+  return wpl_time_gutter_locate(self->times, GTK_WIDGET(self), line, bottom, bounds);
 }
 
 static void point_at(WplCodeView *self, uint32_t line) {
@@ -213,7 +224,9 @@ static gboolean query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keybo
   WplCodeView *self = WPL_CODE_VIEW(widget);
   uint32_t line = by_keyboard ? wpl_code_view_get_cursor(self) : line_at(self, y);
   g_autofree char *text = NULL;
-  if (by_keyboard || x >= gtk_widget_get_width(widget) - wpl_time_gutter_measure(self->times, widget, line))
+  graphene_rect_t tag;
+  if (by_keyboard || (wpl_code_view_locate_time(self, line, &tag) &&
+                      graphene_rect_contains_point(&tag, &GRAPHENE_POINT_INIT(x, y))))
     text = wpl_time_gutter_explain(self->times, line);
   else if (line != 0 && x < gtk_widget_get_width(numbers_of(self)))
     text = g_strdup_printf(_("Open line %u in the editor"), line);
@@ -235,7 +248,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     wpl_code_view_locate(self, (WplLineRun){line, line}, &top, &bottom);
     if (bottom == top) /* not laid out yet, nor are those that follow */
       break;
-    wpl_time_gutter_snapshot(self->times, widget, snapshot, line, top, bottom);
+    wpl_time_gutter_snapshot(self->times, widget, snapshot, line, bottom);
   }
 }
 
@@ -285,9 +298,10 @@ static void constructed(GObject *object) {
   G_OBJECT_CLASS(wpl_code_view_parent_class)->constructed(object);
   WplCodeView *self = WPL_CODE_VIEW(object);
   g_object_set(self, "editable", FALSE, "monospace", TRUE, "accepts-tab", FALSE, "show-line-numbers", TRUE,
-               "tab-width", 4, "left-margin", 6, "right-margin", ROOM_FOR_TIMES, "top-margin", 6,
-               "bottom-margin", 6, "pixels-above-lines", LINE_PADDING, "pixels-below-lines", LINE_PADDING,
-               "has-tooltip", TRUE, NULL);
+               "tab-width", TAB_WIDTH, "wrap-mode", GTK_WRAP_WORD_CHAR, "left-margin", MARGIN, "right-margin",
+               MARGIN, "top-margin", MARGIN, "bottom-margin", MARGIN, "pixels-above-lines", LINE_PADDING,
+               "pixels-below-lines", LINE_PADDING, "pixels-inside-wrap", 2 * LINE_PADDING, "has-tooltip",
+               TRUE, NULL);
   new_buffer(self, NULL);
   gtk_widget_set_cursor_from_name(numbers_of(self), "pointer");
   add_input(self);

@@ -15,7 +15,8 @@
 #define WPL_TYPE_CODE_VIEW (wpl_code_view_get_type())
 G_DECLARE_FINAL_TYPE(WplCodeView, wpl_code_view, WPL, CODE_VIEW, GtkSourceView)
 
-/* Stays where it is if the text is the same as before. A long text is filled in over several frames. */
+/* Stays where it is if the text is the same as before, and else forgets its times. A long text is filled in
+ * over several frames. */
 void wpl_code_view_set_document(WplCodeView *self, const WplDocument *document);
 void wpl_code_view_take_times(WplCodeView *self, WplTimeGutter *times);
 const WplTimeGutter *wpl_code_view_get_times(WplCodeView *self);
@@ -28,3 +29,5 @@ WplLineRun wpl_code_view_get_visible_lines(WplCodeView *self);
 
 /* Where the lines begin and end, in the view's coordinates. They may be out of view. */
 void wpl_code_view_locate(WplCodeView *self, WplLineRun lines, int *top, int *bottom);
+/* Likewise for the tag with a line's time. FALSE if it has none. */
+gboolean wpl_code_view_locate_time(WplCodeView *self, uint32_t line, graphene_rect_t *bounds);

@@ -13,6 +13,7 @@ code_pane_sources = [
     'partners.c',
     'scroller.c',
     'time-gutter.c',
+    'wrapping.c',
   ),
   gnome.compile_resources(
     'code-resources',

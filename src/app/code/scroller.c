@@ -1,6 +1,6 @@
 #include "app/code/scroller.h"
 
-#define CONTEXT_LINES 3
+#define CONTEXT_PIXELS 50
 
 struct WplScroller {
   GtkTextView *view;
@@ -52,22 +52,43 @@ static gboolean lay_out_wanted_lines(gpointer data) {
   return G_SOURCE_REMOVE;
 }
 
+/* The line to have at the top of a view of this height; 0 if any that it would show is not laid out. */
+static uint32_t choose_top_line(WplScroller *self, int height) {
+  uint32_t count = gtk_text_buffer_get_line_count(gtk_text_view_get_buffer(self->view));
+  uint32_t first = MIN(self->wanted.first, count);
+  int spare = height, y = 0;
+  for (uint32_t line = first, below = 0; line <= count && (int)below < height; line++) {
+    int own = height_of(self, line, &y);
+    if (own == 0)
+      return 0;
+    below += own;
+    spare -= line <= self->wanted.last ? own : 0;
+  }
+  /* Lines that do not fit anyway get a row above them. */
+  int context = spare > 0 ? MIN(spare / 2, MAX(CONTEXT_PIXELS, spare / 3)) : CONTEXT_PIXELS / 2;
+  for (; first > 1; first--) {
+    int own = height_of(self, first - 1, &y);
+    if (own == 0)
+      return 0;
+    context -= own;
+    if (context < 0)
+      break;
+  }
+  return first;
+}
+
 /* FALSE if it must be tried again in the next frame. */
 static gboolean try_to_reveal(WplScroller *self) {
   int height = gtk_widget_get_height(GTK_WIDGET(self->view)), top = 0, last_top = 0;
-  int line_height = height_of(self, 1, &top);
-  if (height == 0 || line_height == 0)
+  if (height == 0 || height_of(self, 1, &top) == 0)
     return height == 0 && gtk_widget_get_width(GTK_WIDGET(self->view)) > 0;
   int last_height = height_of(self, self->wanted.last, &last_top);
   height_of(self, self->wanted.first, &top);
   if (!self->is_under_way && last_height > 0 && top >= 0 && last_top + last_height <= height)
     return TRUE;
 
-  int page = height / line_height;
-  int64_t spare = page - ((int64_t)self->wanted.last - self->wanted.first + 1);
-  uint32_t first =
-      MAX(1, self->wanted.first - (spare > 0 ? MIN(spare / 2, MAX(CONTEXT_LINES, spare / 3)) : 1));
-  self->is_under_way = height_of(self, first, &top) == 0 || height_of(self, first + page, &top) == 0;
+  uint32_t first = choose_top_line(self, height);
+  self->is_under_way = first == 0;
   if (self->is_under_way) {
     if (self->laying_out == 0)
       self->laying_out = g_idle_add_full(G_PRIORITY_HIGH_IDLE, lay_out_wanted_lines, self, NULL);
@@ -75,7 +96,6 @@ static gboolean try_to_reveal(WplScroller *self) {
   }
   self->top_line = 0;
   put_at_top(self, first);
-  gtk_adjustment_set_value(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(self->view)), 0);
   return TRUE;
 }
 

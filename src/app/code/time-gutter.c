@@ -1,5 +1,6 @@
 #include "app/code/time-gutter.h"
 
+#include "app/code/wrapping.h"
 #include "app/timeline/palette.h"
 #include "app/widgets/wording.h"
 #include "base/compare.h"
@@ -14,6 +15,7 @@
 #define PADDING 6
 #define LEAST_TEXT_WIDTH 42
 #define SCROLLBAR_MARGIN 10
+#define WIDEST_TIME "00.0 ms"
 
 struct WplTimeGutter {
   GArray *times; /* WplLineTime, by line */
@@ -125,8 +127,7 @@ void wpl_time_gutter_free(WplTimeGutter *self) {
 }
 
 /* In the window's font, which is narrower than the code's. */
-static PangoLayout *layout_of(GtkWidget *view, const WplLineTime *time) {
-  g_autofree char *text = text_of(time);
+static PangoLayout *layout_of(GtkWidget *view, const char *text) {
   PangoLayout *layout = gtk_widget_create_pango_layout(gtk_widget_get_parent(view), text);
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   pango_attr_list_insert(attributes, pango_attr_scale_new(0.8));
@@ -134,18 +135,50 @@ static PangoLayout *layout_of(GtkWidget *view, const WplLineTime *time) {
   return layout;
 }
 
-int wpl_time_gutter_measure(const WplTimeGutter *self, GtkWidget *view, uint32_t line) {
-  const WplLineTime *time = time_of(self, line);
-  if (time == NULL)
-    return 0;
-  g_autoptr(PangoLayout) layout = layout_of(view, time);
-  int width = 0;
-  pango_layout_get_pixel_size(layout, &width, NULL);
-  return MAX(width, LEAST_TEXT_WIDTH) + PADDING + SCROLLBAR_MARGIN;
+static graphene_rect_t bounds_of(GtkWidget *view, PangoLayout *layout, int bottom) {
+  int width = 0, height = 0;
+  pango_layout_get_pixel_size(layout, &width, &height);
+  width = MAX(width, LEAST_TEXT_WIDTH) + PADDING + SCROLLBAR_MARGIN;
+  return GRAPHENE_RECT_INIT(gtk_widget_get_width(view) - width, bottom - height, width, height - 1);
+}
+
+/* For any tag that names this stall, or that gives a time if it is NULL. */
+static GtkRequisition measure_room(GtkTextView *view, const char *stall) {
+  g_autofree char *text =
+      stall != NULL ? text_of(&(WplLineTime){.sample_share = 1, .stall = stall}) : g_strdup(WIDEST_TIME);
+  g_autoptr(PangoLayout) layout = layout_of(GTK_WIDGET(view), text);
+  graphene_size_t size = bounds_of(GTK_WIDGET(view), layout, 0).size;
+  int spacing = gtk_text_view_get_pixels_inside_wrap(view) + gtk_text_view_get_pixels_below_lines(view);
+  return (GtkRequisition){(int)size.width + PADDING - gtk_text_view_get_right_margin(view),
+                          MAX(1, (int)size.height + 1 - spacing)};
+}
+
+void wpl_time_gutter_make_room(const WplTimeGutter *self, GtkTextView *view) {
+  g_autoptr(GHashTable) rooms = g_hash_table_new_full(NULL, NULL, NULL, g_free); /* by stall */
+  for (guint i = 0; i < self->times->len; i++) {
+    const WplLineTime *time = &g_array_index(self->times, WplLineTime, i);
+    GtkRequisition *room = g_hash_table_lookup(rooms, time->stall);
+    if (room == NULL) {
+      room = g_new(GtkRequisition, 1);
+      *room = measure_room(view, time->stall);
+      g_hash_table_insert(rooms, (gpointer)time->stall, room);
+    }
+    wpl_wrapping_keep_room(gtk_text_view_get_buffer(view), time->line, room->width, room->height);
+  }
+}
+
+gboolean wpl_time_gutter_locate(const WplTimeGutter *self, GtkWidget *view, uint32_t line, int bottom,
+                                graphene_rect_t *bounds) {
+  g_autofree char *text = wpl_time_gutter_get_text(self, line);
+  if (text == NULL)
+    return FALSE;
+  g_autoptr(PangoLayout) layout = layout_of(view, text);
+  *bounds = bounds_of(view, layout, bottom);
+  return TRUE;
 }
 
 void wpl_time_gutter_snapshot(const WplTimeGutter *self, GtkWidget *view, GtkSnapshot *snapshot,
-                              uint32_t line, int top, int bottom) {
+                              uint32_t line, int bottom) {
   const WplLineTime *time = time_of(self, line);
   if (time == NULL)
     return;
@@ -155,22 +188,23 @@ void wpl_time_gutter_snapshot(const WplTimeGutter *self, GtkWidget *view, GtkSna
   uint32_t heat = (uint32_t)(256 * sqrt(CLAMP(share, 0, 1)));
   GdkRGBA color =
       wpl_rgb_to_rgba(dark ? wpl_rgb_mix(0x453531, 0xb8401c, heat) : wpl_rgb_mix(0xfbe9e3, 0xfa8a64, heat));
-  int width = wpl_time_gutter_measure(self, view, line), right = gtk_widget_get_width(view);
+  g_autofree char *text = text_of(time);
+  g_autoptr(PangoLayout) layout = layout_of(view, text);
+  graphene_rect_t bounds = bounds_of(view, layout, bottom);
   const graphene_size_t rounded = {4, 4}, square = {0, 0};
   GskRoundedRect tag;
-  gsk_rounded_rect_init(&tag, &GRAPHENE_RECT_INIT(right - width, top, width, bottom - top - 1), &rounded,
-                        &square, &square, &rounded);
+  gsk_rounded_rect_init(&tag, &bounds, &rounded, &square, &square, &rounded);
   gtk_snapshot_push_rounded_clip(snapshot, &tag);
   gtk_snapshot_append_color(snapshot, &color, &tag.bounds);
   gtk_snapshot_pop(snapshot);
 
-  g_autoptr(PangoLayout) layout = layout_of(view, time);
-  int text_width = 0, text_height = 0;
-  pango_layout_get_pixel_size(layout, &text_width, &text_height);
-  int text_top = (top + bottom - text_height) / 2;
+  int text_width = 0;
+  pango_layout_get_pixel_size(layout, &text_width, NULL);
   GdkRGBA ink = wpl_rgb_to_rgba(dark ? 0xffffff : 0x241f31);
   gtk_snapshot_save(snapshot);
-  gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(right - SCROLLBAR_MARGIN - text_width, text_top));
+  gtk_snapshot_translate(
+      snapshot,
+      &GRAPHENE_POINT_INIT(gtk_widget_get_width(view) - SCROLLBAR_MARGIN - text_width, bounds.origin.y));
   gtk_snapshot_append_layout(snapshot, layout, &ink);
   gtk_snapshot_restore(snapshot);
 }

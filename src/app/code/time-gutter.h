@@ -1,5 +1,5 @@
 /* Each line's time, as a tag at the right edge of a code view that is redder for a larger share of the range.
- * Tags lie over the text, so that lines with no time keep the view's whole width. */
+ * A tag lies in room that is kept after its line's text, so that lines with no time have the whole width. */
 #pragma once
 
 #include "analysis/line-times.h"
@@ -16,7 +16,11 @@ void wpl_time_gutter_free(WplTimeGutter *self);
 char *wpl_time_gutter_get_text(const WplTimeGutter *self, uint32_t line);
 char *wpl_time_gutter_explain(const WplTimeGutter *self, uint32_t line);
 
-/* How much of the right edge of `view` a line's tag takes; 0 if it has none. */
-int wpl_time_gutter_measure(const WplTimeGutter *self, GtkWidget *view, uint32_t line);
+/* Keeps room in the view's text for every tag, whatever its figure becomes. */
+void wpl_time_gutter_make_room(const WplTimeGutter *self, GtkTextView *view);
+
+/* Where the tag is of a line that ends at `bottom`. FALSE if it has none. */
+gboolean wpl_time_gutter_locate(const WplTimeGutter *self, GtkWidget *view, uint32_t line, int bottom,
+                                graphene_rect_t *bounds);
 void wpl_time_gutter_snapshot(const WplTimeGutter *self, GtkWidget *view, GtkSnapshot *snapshot,
-                              uint32_t line, int top, int bottom);
+                              uint32_t line, int bottom);

@@ -3,6 +3,7 @@
 #include "app/code/code-pane.h"
 #include "app/code/code-sheet.h"
 #include "app/code/editor.h"
+#include "base/paths.h"
 #include "code/links.h"
 #include "support/process.h"
 #include "support/scratch.h"
@@ -114,10 +115,14 @@ static void record_model(Scene *scene, gboolean store_text, gboolean with_sample
   record(scene, &sketch, store_text);
 }
 
-static void show(Scene *scene) {
+static void show_at(Scene *scene, int width) {
   scene->model = wpl_model_new(scene->session, NULL);
   scene->pane = wpl_code_pane_new(scene->model);
-  scene->window = wpl_gui_host(scene->pane, 900, 500);
+  scene->window = wpl_gui_host(scene->pane, width, 500);
+}
+
+static void show(Scene *scene) {
+  show_at(scene, 900);
 }
 
 static void scene_clear(Scene *scene) {
@@ -309,6 +314,67 @@ static void test_line_profile(void) {
   wpl_assert_contains(explained, "long_scoreboard");
 }
 
+/* Returns how many of the lines in view have a tag. */
+static int assert_nothing_hides_code(WplCodeView *view) {
+  GtkTextView *text = GTK_TEXT_VIEW(view);
+  WplLineRun visible = wpl_code_view_get_visible_lines(view);
+  int n_tags = 0;
+  for (uint32_t line = visible.first; line <= visible.last; line++) {
+    graphene_rect_t tag = {0};
+    n_tags += wpl_code_view_locate_time(view, line, &tag);
+    GtkTextIter at;
+    gtk_text_buffer_get_iter_at_line(gtk_text_view_get_buffer(text), &at, (int)line - 1);
+    for (; !gtk_text_iter_ends_line(&at); gtk_text_iter_forward_char(&at)) {
+      if (gtk_text_iter_get_paintable(&at) != NULL || g_unichar_isspace(gtk_text_iter_get_char(&at)))
+        continue;
+      GdkRectangle letter;
+      gtk_text_view_get_iter_location(text, &at, &letter);
+      gtk_text_view_buffer_to_window_coords(text, GTK_TEXT_WINDOW_WIDGET, letter.x, letter.y, &letter.x,
+                                            &letter.y);
+      g_assert_cmpint(letter.x + letter.width, <=, gtk_widget_get_width(GTK_WIDGET(view)));
+      /* A letter's box is rounded outwards. */
+      g_assert_false(graphene_rect_intersection(
+          &tag, &GRAPHENE_RECT_INIT(letter.x, letter.y, letter.width, letter.height - 1), NULL));
+    }
+  }
+  return n_tags;
+}
+
+static gboolean is_in_view(WplCodeView *view, uint32_t line) {
+  int top = 0, bottom = 0;
+  wpl_code_view_locate(view, (WplLineRun){line, line}, &top, &bottom);
+  return top >= 0 && top < bottom && bottom <= gtk_widget_get_height(GTK_WIDGET(view));
+}
+
+static void test_no_code_is_hidden(gconstpointer sample) {
+  g_autofree char *path = wpl_path_of_data(sample);
+  for (int width = 480; width <= 1080; width += 300) {
+    g_auto(Scene) scene = {.session = wpl_session_open(path, NULL)};
+    show_at(&scene, width);
+    for (WplSide side = WPL_SIDE_ORIGIN; side <= WPL_SIDE_CODE; side++) {
+      wpl_gui_wait_until(is_in_view(view_of(&scene, side), document_of(&scene, side)->marked.first));
+      wpl_gui_settle();
+      g_assert_cmpint(assert_nothing_hides_code(view_of(&scene, side)), >, 0);
+    }
+  }
+}
+
+static void note_text(GObject *clipboard, GAsyncResult *result, gpointer text) {
+  *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
+}
+
+static void test_copying_gives_only_the_code(void) {
+  g_auto(Scene) scene;
+  record_model(&scene, TRUE, FALSE);
+  show(&scene);
+  click(&scene, WPL_SIDE_ORIGIN, 3, 120);
+  wpl_gui_key("ctrl+a ctrl+c");
+  g_autofree char *copied = NULL;
+  gdk_clipboard_read_text_async(gtk_widget_get_clipboard(scene.pane), NULL, note_text, &copied);
+  wpl_gui_wait_until(copied != NULL);
+  g_assert_cmpstr(copied, ==, document_of(&scene, WPL_SIDE_ORIGIN)->shown);
+}
+
 static void test_changed_file(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, FALSE);
@@ -370,7 +436,8 @@ static void test_long_file(void) {
   g_autoptr(GString) generated = g_string_new("void model() {\n");
   g_autoptr(GString) source = g_string_new(NULL);
   for (int line = 1; line <= 50000; line++) {
-    g_string_append_printf(generated, "  // 'long:%d'\n  x[%d] += 1;\n", line, line);
+    const char *remark = line % 3 == 0 ? " with a remark that is far too long for one row of a side" : "";
+    g_string_append_printf(generated, "  // 'long:%d'%s\n  x[%d] += 1;\n", line, remark, line);
     g_string_append_printf(source, "x(%d) = x(%d) + 1;\n", line, line);
   }
   g_free(put(&scene, "long.cu", generated->str));
@@ -413,6 +480,11 @@ int main(int argc, char **argv) {
   g_test_add_func("/code-pane/events-without-lines", test_events_without_lines);
   g_test_add_func("/code-pane/showing-a-source", test_showing_a_source);
   g_test_add_func("/code-pane/line-profile", test_line_profile);
+  g_test_add_data_func("/code-pane/nothing-hidden/times", "samples/fog_serial.warpline",
+                       test_no_code_is_hidden);
+  g_test_add_data_func("/code-pane/nothing-hidden/stalls", "samples/window_local.warpline",
+                       test_no_code_is_hidden);
+  g_test_add_func("/code-pane/copying", test_copying_gives_only_the_code);
   g_test_add_func("/code-pane/changed-file", test_changed_file);
   g_test_add_func("/code-pane/locating-a-missing-file", test_locating_a_missing_file);
   g_test_add_func("/code-pane/editor", test_editor);
