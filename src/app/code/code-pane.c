@@ -5,6 +5,7 @@
 #include "app/code/menus.h"
 #include "app/code/notices.h"
 #include "app/job.h"
+#include "app/widgets/file-dialog.h"
 #include "app/widgets/wording.h"
 
 #include <glib/gi18n.h>
@@ -25,7 +26,7 @@ struct _WplCodePane {
   gboolean shows_ptx[2];   /* beside code that was written, and code that was generated */
   gboolean is_selecting;   /* the selection comes from a click here, so the text stays where it is */
   gboolean has_been_asked; /* to show anything */
-  GtkFileChooserNative *chooser;
+  char *sought;            /* the recorded path that the file chooser is open for */
 };
 
 G_DEFINE_FINAL_TYPE(WplCodePane, wpl_code_pane, GTK_TYPE_BOX)
@@ -279,14 +280,10 @@ static void activate_show(GtkWidget *widget, const char *action, GVariant *id) {
   }
 }
 
-static void on_located(WplCodePane *self, int response) {
-  g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
-  g_autoptr(GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
-  if (file == NULL || g_file_peek_path(file) == NULL)
-    return;
-  g_ptr_array_insert(self->located, 0, g_file_get_path(file));
-  g_ptr_array_insert(self->located, 0, g_object_steal_data(G_OBJECT(chooser), "recorded"));
+static void on_located(gpointer owner, const char *path) {
+  WplCodePane *self = owner;
+  g_ptr_array_insert(self->located, 0, g_strdup(path));
+  g_ptr_array_insert(self->located, 0, g_strdup(self->sought));
   start_load(self, (Load){.request = self->shown, .reveal = TRUE, .is_refresh = TRUE});
 }
 
@@ -294,13 +291,11 @@ static void locate(GtkWidget *widget, const char *action, GVariant *path) {
   WplCodePane *self = WPL_CODE_PANE(widget);
   g_autofree char *name = g_filename_display_basename(g_variant_get_string(path, NULL));
   g_autofree char *title = g_strdup_printf(_("Locate “%s”"), name);
-  g_clear_object(&self->chooser);
-  self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(widget)),
-                                              GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
-  g_object_set_data_full(G_OBJECT(self->chooser), "recorded", g_variant_dup_string(path, NULL), g_free);
-  g_signal_connect_object(self->chooser, "response", G_CALLBACK(on_located), self, G_CONNECT_SWAPPED);
-  gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
-  gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+  g_free(self->sought);
+  self->sought = g_variant_dup_string(path, NULL);
+  wpl_file_dialog_run(wpl_file_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), title,
+                                          GTK_FILE_CHOOSER_ACTION_OPEN, wpl_session_path(session_of(self))),
+                      on_located, self);
 }
 
 static void on_ptx_toggled(WplCodePane *self) {
@@ -330,7 +325,7 @@ static void dispose(GObject *object) {
   if (self->model != NULL)
     g_signal_handlers_disconnect_by_data(self->model, self);
   g_clear_object(&self->model);
-  g_clear_object(&self->chooser);
+  g_clear_pointer(&self->sought, g_free);
   g_clear_pointer(&self->located, g_ptr_array_unref);
   G_OBJECT_CLASS(wpl_code_pane_parent_class)->dispose(object);
 }

@@ -12,11 +12,13 @@ typedef enum {
   GOTO_FILE_COLON /* --goto FILE:12 */
 } Style;
 
-static const struct {
+typedef struct {
   const char *programs;
   Style style;
   gboolean needs_terminal;
-} editors[] = {
+} Editor;
+
+static const Editor editors[] = {
     {" vi vim nvim nano micro joe kak hx ", PLUS_LINE, TRUE},
     {" gnome-text-editor gedit pluma xed geany gvim emacs emacsclient ", PLUS_LINE},
     {" kate kwrite mousepad clion pycharm idea ", LINE_OPTION},
@@ -24,21 +26,20 @@ static const struct {
     {" code code-oss code-insiders codium cursor ", GOTO_FILE_COLON},
 };
 
-char *wpl_editor_command(const char *editor, const char *file, uint32_t line, gboolean *needs_terminal) {
+static Editor recognize(const char *command) {
   g_auto(GStrv) words = NULL;
   g_autofree char *program =
-      g_shell_parse_argv(editor, NULL, &words, NULL) ? g_path_get_basename(words[0]) : NULL;
+      g_shell_parse_argv(command, NULL, &words, NULL) ? g_path_get_basename(words[0]) : NULL;
   g_autofree char *key = g_strdup_printf(" %s ", program != NULL ? program : "");
-  Style style = FILE_ALONE;
-  *needs_terminal = FALSE;
-  for (size_t i = 0; i < G_N_ELEMENTS(editors); i++) {
-    if (strstr(editors[i].programs, key) != NULL) {
-      style = editors[i].style;
-      *needs_terminal = editors[i].needs_terminal;
-    }
-  }
+  for (size_t i = 0; i < G_N_ELEMENTS(editors); i++)
+    if (strstr(editors[i].programs, key) != NULL)
+      return editors[i];
+  return (Editor){.style = FILE_ALONE};
+}
+
+char *wpl_editor_command(const char *editor, const char *file, uint32_t line) {
   g_autofree char *quoted = g_shell_quote(file);
-  switch (style) {
+  switch (recognize(editor).style) {
   case PLUS_LINE: return g_strdup_printf("%s +%u %s", editor, line, quoted);
   case LINE_OPTION: return g_strdup_printf("%s --line %u %s", editor, line, quoted);
   case FILE_COLON: return g_strdup_printf("%s %s:%u", editor, quoted, line);
@@ -75,17 +76,17 @@ gboolean wpl_editor_open(const WplDocument *document, uint32_t line, GAppLaunchC
   g_autofree char *file = document->file != NULL ? g_strdup(document->file) : write_copy(document, error);
   if (file == NULL)
     return FALSE;
-  gboolean needs_terminal = FALSE;
-  g_autofree char *text = wpl_editor_command(editor, file, line, &needs_terminal);
-  g_autofree char *quoted = g_shell_quote(file);
-  if (desktop != NULL && strlen(text) == strlen(editor) + 1 + strlen(quoted)) {
+  Editor known = recognize(editor);
+  if (desktop != NULL && known.style == FILE_ALONE) {
     /* An editor that is not known here may need the rest of its desktop entry, as a Flatpak does. */
     g_autoptr(GFile) location = g_file_new_for_path(file);
     return g_app_info_launch(desktop, &(GList){.data = location}, context, error);
   }
+  g_autofree char *text = wpl_editor_command(editor, file, line);
   g_autoptr(GString) command = g_string_new(text);
   g_string_replace(command, "%", "%%", 0);
   g_autoptr(GAppInfo) application = g_app_info_create_from_commandline(
-      command->str, NULL, needs_terminal ? G_APP_INFO_CREATE_NEEDS_TERMINAL : G_APP_INFO_CREATE_NONE, error);
+      command->str, NULL, known.needs_terminal ? G_APP_INFO_CREATE_NEEDS_TERMINAL : G_APP_INFO_CREATE_NONE,
+      error);
   return application != NULL && g_app_info_launch(application, NULL, context, error);
 }

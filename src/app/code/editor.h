@@ -10,4 +10,4 @@ gboolean wpl_editor_open(const WplDocument *document, uint32_t line, GAppLaunchC
                          GError **error);
 
 /* The shell-quoted command with which `editor`, itself a command, opens `file` at `line`. */
-char *wpl_editor_command(const char *editor, const char *file, uint32_t line, gboolean *needs_terminal);
+char *wpl_editor_command(const char *editor, const char *file, uint32_t line);

@@ -200,10 +200,16 @@ static void load_ptx(Loader *loader, WplListing *listing, WplId source) {
   if (ptx->lines == NULL || code == NULL)
     return;
   g_autoptr(WplOrigins) origins = wpl_origins_new(ptx->lines, ptx->path);
-  const char *const *file = wpl_origins_files(origins);
-  while (*file != NULL && wpl_path_common_tail(*file, code->path) == 0)
-    file++;
-  tie_by_tags(ptx, origins, *file);
+  const char *best = NULL;
+  guint most = 0;
+  for (const char *const *file = wpl_origins_files(origins); *file != NULL; file++) {
+    guint shared = wpl_path_common_tail(*file, code->path);
+    if (shared > most) {
+      best = *file;
+      most = shared;
+    }
+  }
+  tie_by_tags(ptx, origins, best);
 }
 
 /* A source is shown beside what was generated from it. Returns a site of that, or 0. */

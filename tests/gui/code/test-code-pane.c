@@ -244,6 +244,29 @@ static void test_chain_from_ptx(void) {
   assert_lit(&scene, WPL_SIDE_ORIGIN, "2-2");
 }
 
+static WplId add_stored(WplSketch *sketch, const char *path, const char *text) {
+  WplId source = wpl_writer_add(sketch->writer, WPL_TABLE_SOURCES, &(WplSource){.path = path});
+  g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+  wpl_writer_set_source_text(sketch->writer, source, bytes);
+  return source;
+}
+
+static void test_ptx_of_files_with_one_name(void) {
+  static const char ptx[] = ".version 9.0\n.visible .entry scale()\n{\n"
+                            "\t.loc 1 1 0\n\tmov.u32 %r1, 0;\n\t.loc 2 2 0\n\tret;\n}\n"
+                            ".file 1 \"/other/util.cuh\"\n.file 2 \"/own/util.cuh\"\n";
+  WplSketch sketch = wpl_sketch_new();
+  WplSite site = {"scale", .line = 2};
+  site.source = add_stored(&sketch, "/own/util.cuh", "a\nb\n");
+  site.ptx = add_stored(&sketch, "scale.ptx", ptx);
+  WplId id = wpl_writer_add(sketch.writer, WPL_TABLE_SITES, &site);
+  wpl_sketch_add(&sketch, (WplLabel){"scale", .kind = WPL_KIND_KERNEL, .site = id}, 0, US, 0);
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  g_autoptr(WplListing) listing = wpl_listing_new(session, &(WplListingRequest){.site = id});
+  g_assert_cmpuint(listing->documents[WPL_SIDE_PTX]->origins[5], ==, WPL_ORIGIN_ELSEWHERE);
+  g_assert_cmpuint(listing->documents[WPL_SIDE_PTX]->origins[7], ==, 2);
+}
+
 static void test_line_to_events(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, FALSE);
@@ -420,8 +443,7 @@ static void test_editor(void) {
   g_autofree char *expected = g_strdup_printf("+4 %s\n", document_of(&scene, WPL_SIDE_ORIGIN)->file);
   g_assert_cmpstr(arguments, ==, expected);
 
-  gboolean needs_terminal = FALSE;
-  g_autofree char *command = wpl_editor_command("code -n", "/a b/$(x).m", 7, &needs_terminal);
+  g_autofree char *command = wpl_editor_command("code -n", "/a b/$(x).m", 7);
   g_assert_cmpstr(command, ==, "code -n --goto '/a b/$(x).m':7");
 }
 
@@ -476,6 +498,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/code-pane/opens-on-the-costliest-loop", test_opens_on_the_costliest_loop);
   g_test_add_func("/code-pane/partners", test_partners);
   g_test_add_func("/code-pane/chain-from-ptx", test_chain_from_ptx);
+  g_test_add_func("/code-pane/ptx-of-files-with-one-name", test_ptx_of_files_with_one_name);
   g_test_add_func("/code-pane/line-to-events", test_line_to_events);
   g_test_add_func("/code-pane/events-without-lines", test_events_without_lines);
   g_test_add_func("/code-pane/showing-a-source", test_showing_a_source);
