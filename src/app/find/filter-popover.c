@@ -2,10 +2,9 @@
 
 #include "app/find/search.h"
 #include "app/job.h"
-#include "app/timeline/palette.h"
+#include "app/widgets/paint.h"
 #include "base/units.h"
 
-#include <adwaita.h>
 #include <glib/gi18n.h>
 
 #define COLUMNS 2
@@ -137,8 +136,7 @@ static void on_clear(WplFilterPopover *self) {
 }
 
 static void draw_swatch(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer kind) {
-  GdkRGBA color =
-      wpl_palette_kind(GPOINTER_TO_UINT(kind), adw_style_manager_get_dark(adw_style_manager_get_default()));
+  GdkRGBA color = wpl_paint_kind(GPOINTER_TO_UINT(kind));
   gdk_cairo_set_source_rgba(cr, &color);
   cairo_arc(cr, width / 2.0, height / 2.0, SWATCH_SIZE / 2.0, 0, 2 * G_PI);
   cairo_fill(cr);

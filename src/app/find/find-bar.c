@@ -35,7 +35,7 @@ typedef struct {
   WplSearch search; /* its labels are the filter's while `text` is being looked up */
   char *text;
   WplKinds kinds;
-  WplEvent event;
+  WplEvent from, event;
   gboolean backwards, found;
   WplSearchCount count;
 } Task;
@@ -107,9 +107,9 @@ static void take_next_step(WplFindBar *self);
 
 static void step_work(gpointer data, const WplProgress *progress) {
   Task *task = data;
-  WplEvent from = task->event;
   wpl_progress_step(progress, _("Searching…"), -1, NULL);
-  task->found = wpl_search_step(&task->search, &from, task->backwards, progress->cancellable, &task->event);
+  task->found =
+      wpl_search_step(&task->search, &task->from, task->backwards, progress->cancellable, &task->event);
 }
 
 static void step_done(gpointer owner, gpointer data) {
@@ -120,9 +120,10 @@ static void step_done(gpointer owner, gpointer data) {
     show_count(self);
     return;
   }
+  gboolean is_adjacent = wpl_event_is_same(&task->from, &self->current);
   self->current = task->event;
   WplSearchCount *count = &self->count;
-  if (self->is_counted && count->position > 0) {
+  if (is_adjacent && self->is_counted && count->position > 0) {
     count->position = (count->position - 1 + count->total + (task->backwards ? -1 : 1)) % count->total + 1;
     show_count(self);
   } else {
@@ -144,10 +145,8 @@ static void take_next_step(WplFindBar *self) {
   /* The search goes on from the selection, or else from the edge of the view. */
   const WplEvent *selected = wpl_model_get_selection(self->model);
   WplRange visible = wpl_model_get_visible_range(self->model);
-  task->event =
+  task->from =
       selected != NULL ? *selected : (WplEvent){.start = task->backwards ? visible.end : visible.start};
-  if (!wpl_event_is_same(&task->event, &self->current))
-    self->count.position = 0;
   wpl_job_start(&self->finding, &kind, self, task);
 }
 

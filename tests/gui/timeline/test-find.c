@@ -1,5 +1,6 @@
 /* The find bar and the filter, by real input. */
 #include "gui/timeline/stage.h"
+#include "session/lookup.h"
 
 static void wait_for_label(const WplStage *stage, const char *text) {
   wpl_gui_wait_until(wpl_gui_find_label(stage->window, text) != NULL);
@@ -29,6 +30,13 @@ static void test_find(void) {
   wait_for_label(&stage, "4 of 4");
   wpl_gui_click(wpl_gui_find_named(stage.window, "previous_button"));
   wait_for_label(&stage, "3 of 4");
+
+  /* From another selection, the place is counted afresh. */
+  WplEvent first;
+  wpl_session_event(stage.rows->session, wpl_model_get_selection(stage.model)->lane, 0, &first);
+  wpl_model_select(stage.model, &first);
+  wpl_gui_key("Return");
+  wait_for_label(&stage, "1 of 4");
 
   wpl_gui_type("x");
   wait_for_label(&stage, "No matches");
