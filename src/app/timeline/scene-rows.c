@@ -44,9 +44,8 @@ static void draw_name(WplScene *scene, const WplTimelineRow *row, WplBox box, Wp
 
   /* A tall row's name stays in sight, below the held heading, for as long as the row does. */
   double top = is_heading ? box.top + 1 : box.top + 3;
-  if (!is_heading && !row->pinned)
-    top = MAX(top, MIN(zone.top + pitch + 5,
-                       box.bottom - pitch - (row->content == WPL_ROW_COUNTER ? box.bottom : 3)));
+  if (!is_heading && !row->pinned && row->content != WPL_ROW_COUNTER)
+    top = MAX(top, MIN(zone.top + pitch + 5, box.bottom - pitch - 3));
   int depth = is_heading || row->pinned ? 0 : row->content == WPL_ROW_STREAM ? 2 : 1;
   WplBox line = {5 + depth * INDENT, top, 5 + depth * INDENT + CHEVRON_WIDTH, top + pitch};
   if (wpl_row_can_fold(row))

@@ -90,9 +90,7 @@ static void highlight(WplTimeline *self) {
 /* One thing at a time, the most fleeting first. */
 static void dismiss(WplTimeline *self) {
   if (self->drag.held) {
-    self->drag = (WplDrag){0};
-    self->scene.zoom_range = (WplRange){0};
-    gtk_widget_queue_draw(GTK_WIDGET(self));
+    wpl_timeline_forget_drag(self);
   } else if (wpl_model_get_highlight(self->model) != NULL) {
     wpl_model_set_highlight(self->model, NULL);
   } else if (wpl_model_get_selected_range(self->model, NULL)) {

@@ -152,10 +152,8 @@ static void on_drag_update(WplTimeline *self, double dx, double dy) {
 }
 
 static void pick(WplTimeline *self, const WplHit *hit, double x) {
-  WplAxis axis = wpl_timeline_axis(self);
   self->current_row = hit->row;
-  wpl_timeline_send(self, (WplErrand){WPL_ERRAND_PICK, hit->lane, wpl_axis_time(&axis, x),
-                                      llround(WPL_PICK_PIXELS * wpl_axis_ns_per_pixel(&axis))});
+  wpl_timeline_send(self, wpl_timeline_pick_at(self, hit->lane, x));
 }
 
 static void click(WplTimeline *self, const WplDrag *drag) {
@@ -173,7 +171,7 @@ static void click(WplTimeline *self, const WplDrag *drag) {
   }
 }
 
-static void forget_drag(WplTimeline *self) {
+void wpl_timeline_forget_drag(WplTimeline *self) {
   self->drag = (WplDrag){0};
   self->scene.zoom_range = (WplRange){0};
   gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -182,7 +180,7 @@ static void forget_drag(WplTimeline *self) {
 static void on_drag_end(WplTimeline *self, double dx, double dy) {
   WplDrag drag = self->drag;
   WplRange zoom_range = self->scene.zoom_range;
-  forget_drag(self);
+  wpl_timeline_forget_drag(self);
   if (!drag.held) /* cancelled */
     return;
   set_cursor(self, NULL);
@@ -227,7 +225,7 @@ static gboolean on_scroll(WplTimeline *self, double dx, double dy, GtkEventContr
 
 static void on_pinch_begin(WplTimeline *self, GdkEventSequence *sequence, GtkGesture *gesture) {
   gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-  forget_drag(self);
+  wpl_timeline_forget_drag(self);
   self->pinch_scale = 1;
 }
 
@@ -251,7 +249,7 @@ void wpl_timeline_init_pointer(WplTimeline *self) {
   g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
   g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
   g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), self);
-  g_signal_connect_swapped(drag, "cancel", G_CALLBACK(forget_drag), self);
+  g_signal_connect_swapped(drag, "cancel", G_CALLBACK(wpl_timeline_forget_drag), self);
 
   GtkGesture *press = gtk_gesture_click_new();
   gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(press), 0);

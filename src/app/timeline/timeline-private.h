@@ -83,6 +83,7 @@ void wpl_timeline_go_through_history(WplTimeline *self, gboolean forwards);
 
 /* timeline-pointer.c */
 void wpl_timeline_init_pointer(WplTimeline *self);
+void wpl_timeline_forget_drag(WplTimeline *self);
 
 /* timeline-actions.c */
 void wpl_timeline_install_actions(GtkWidgetClass *class);
@@ -108,6 +109,8 @@ typedef struct {
   int64_t time, tolerance;
 } WplErrand;
 
+/* The errand that picks what lies at `x` in `lane`. */
+WplErrand wpl_timeline_pick_at(WplTimeline *self, WplId lane, double x);
 void wpl_timeline_send(WplTimeline *self, WplErrand errand);
 void wpl_timeline_selection_changed(WplTimeline *self);
 void wpl_timeline_reveal(WplTimeline *self, const WplEvent *event);
@@ -116,7 +119,6 @@ void wpl_timeline_update_accessible_name(WplTimeline *self);
 void wpl_chosen_find_launch(WplChosen *chosen, WplSession *session);
 
 /* timeline-tip.c */
-#define WPL_PICK_PIXELS 3
 void wpl_timeline_init_tip(WplTimeline *self);
 /* Lights and describes what now lies under the pointer. */
 void wpl_timeline_update_pointing(WplTimeline *self);

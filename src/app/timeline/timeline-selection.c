@@ -7,7 +7,9 @@
 #include "session/lookup.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
+#define PICK_PIXELS 3
 #define MOST_WAITING_ERRANDS 16 /* a held key must not run on after it is let go */
 
 typedef struct {
@@ -134,6 +136,12 @@ static void start_errand(WplTimeline *self) {
   wpl_job_start(&self->errand_job, &kind, self, g_memdup2(&trip, sizeof trip));
 }
 
+WplErrand wpl_timeline_pick_at(WplTimeline *self, WplId lane, double x) {
+  WplAxis axis = wpl_timeline_axis(self);
+  return (WplErrand){WPL_ERRAND_PICK, lane, wpl_axis_time(&axis, x),
+                     llround(PICK_PIXELS * wpl_axis_ns_per_pixel(&axis))};
+}
+
 void wpl_timeline_send(WplTimeline *self, WplErrand errand) {
   if (errand.kind == WPL_ERRAND_PICK) { /* needs nothing that came before, which may be a long search */
     wpl_job_cancel(&self->errand_job);
@@ -198,8 +206,7 @@ void wpl_timeline_update_accessible_name(WplTimeline *self) {
     g_autofree char *figures = wpl_event_figures(session, event);
     /* Translators: read out for the selected event: its name, its kind and duration, its start, its row. */
     name = g_strdup_printf(_("%s, %s, at %s, in %s"), short_name, figures,
-                           wpl_format_time(event->start - wpl_model_get_run_range(self->model).start).text,
-                           place);
+                           wpl_format_time(wpl_model_run_time(self->model, event->start)).text, place);
   }
   gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                  name != NULL ? name : place, GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,

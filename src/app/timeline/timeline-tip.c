@@ -6,7 +6,6 @@
 #include "session/lookup.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
 #define MOST_NAME_CHARACTERS 280
 #define MOST_WIDTH 560
@@ -121,11 +120,8 @@ void wpl_timeline_update_pointing(WplTimeline *self) {
   *old = hit;
 
   if (hit.lane != 0 && !hit.on_name) {
-    WplAxis axis = wpl_timeline_axis(self);
     Pointing pointing = {wpl_session_ref(self->scene.session),
-                         {.lane = hit.lane,
-                          .time = wpl_axis_time(&axis, self->pointer_x),
-                          .tolerance = llround(WPL_PICK_PIXELS * wpl_axis_ns_per_pixel(&axis))}};
+                         wpl_timeline_pick_at(self, hit.lane, self->pointer_x)};
     wpl_job_start(&self->pointing_job, &kind, self, g_memdup2(&pointing, sizeof pointing));
     return;
   }

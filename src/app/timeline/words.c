@@ -1,7 +1,7 @@
 #include "app/timeline/words.h"
 
+#include "app/widgets/wording.h"
 #include "base/units.h"
-#include "code/names.h"
 
 #include <glib/gi18n.h>
 
@@ -27,7 +27,7 @@ char *wpl_row_full_title(WplSession *session, const WplTimelineRow *row) {
 }
 
 char *wpl_label_caption(const WplLabel *label) {
-  g_autofree char *name = wpl_name_shorten(label->name);
+  g_autofree char *name = wpl_wording_name(label->name);
   return wpl_text_cut(name, MOST_CHARACTERS);
 }
 
@@ -67,11 +67,12 @@ char *wpl_event_figures(WplSession *session, const WplEvent *event) {
 
 char *wpl_label_place(WplSession *session, const WplLabel *label) {
   GString *text = g_string_new(NULL);
-  const WplSite *site = wpl_session_site(session, label->site);
-  for (; site->source != 0 && text->len < MOST_CHARACTERS; site = wpl_session_site(session, site->origin)) {
-    g_autofree char *file = g_path_get_basename(wpl_session_source(session, site->source)->path);
-    g_autofree char *cut = wpl_text_cut(file, MOST_CHARACTERS);
-    g_string_append_printf(text, "%s%s:%u", text->len > 0 ? " ← " : "", cut, site->line);
+  for (WplId site = label->site; text->len < MOST_CHARACTERS;
+       site = wpl_session_site(session, site)->origin) {
+    g_autofree char *place = wpl_wording_site(session, site);
+    if (place == NULL)
+      break;
+    g_string_append_printf(text, "%s%s", text->len > 0 ? " ← " : "", place);
   }
   return g_string_free(text, text->len == 0);
 }

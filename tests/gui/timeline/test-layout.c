@@ -67,6 +67,20 @@ static void test_a_crowd_starts_folded_with_the_gpu_in_sight(void) {
   g_assert_true(wpl_layout_place(&layout, deepest).row == stack);
 }
 
+static void test_events_are_worded_as_in_the_panes(void) {
+  WplSketch sketch = wpl_sketch_new();
+  WplId source = wpl_writer_add(sketch.writer, WPL_TABLE_SOURCES, &(WplSource){.path = "a.cu"});
+  WplLabel label = {"", .kind = WPL_KIND_RANGE};
+  label.site = wpl_writer_add(sketch.writer, WPL_TABLE_SITES, &(WplSite){"f", .source = source});
+  wpl_sketch_add(&sketch, label, 0, 10, 0);
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  g_autofree char *unnamed = wpl_label_caption(&label), *broken = wpl_label_caption(&(WplLabel){"a\nb"});
+  g_autofree char *place = wpl_label_place(session, &label);
+  g_assert_cmpstr(unnamed, ==, "Unnamed");
+  g_assert_cmpstr(broken, ==, "a b");
+  g_assert_cmpstr(place, ==, NULL);
+}
+
 static void shuffle(WplRowList *rows, GRand *random) {
   for (guint i = 0; i < rows->all->len; i++) {
     WplTimelineRow *row = &g_array_index(rows->all, WplTimelineRow, i);
@@ -141,6 +155,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/rows/fold-pin-filter", test_folding_pinning_and_filtering);
   g_test_add_func("/rows/empty", test_empty_rows_say_how_to_fill_them);
   g_test_add_func("/rows/crowd", test_a_crowd_starts_folded_with_the_gpu_in_sight);
+  g_test_add_func("/words/events", test_events_are_worded_as_in_the_panes);
   g_test_add_func("/layout/hits", test_hits_equal_brute_force);
   g_test_add_func("/layout/places", test_every_lane_has_a_place_when_unfolded);
   return g_test_run();
