@@ -37,7 +37,7 @@ static inline int64_t wpl_probe_now(void) {
 /* Records */
 
 /* Zeroed room for one record of the calling thread, of at most WPL_SPOOL_MAX_RECORD bytes. Fill in all but
- * its head, then commit it, with no other call of this header in between. NULL if the spool is closed or
+ * its head, then commit it, with no other call of this header in between. NULL if the spool is gone or
  * full, or if a signal handler has interrupted the probe. A few nanoseconds, and no lock. */
 void *wpl_probe_reserve(size_t size);
 void wpl_probe_commit(size_t size, uint8_t type, uint16_t small, uint32_t id);

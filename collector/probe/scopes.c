@@ -62,8 +62,8 @@ struct Thread {
 /* Reaching other kinds of thread-local storage may call malloc, which may itself be marked. */
 static _Thread_local struct {
   Thread *thread;
-  volatile bool
-      busy; /* keeps out signal handlers, marked allocators, and destructors after the thread's end */
+  /* Keeps out signal handlers, marked allocators, and destructors after the thread's end. */
+  volatile bool busy;
 } self __attribute__((tls_model("initial-exec")));
 
 static Thread *_Atomic all_threads;

@@ -26,11 +26,11 @@ gboolean wpl_link_code(WplConversion *conversion, const WplProgress *progress, G
       !wpl_progress_step(progress, _("Reading sources"), -1, error))
     return FALSE;
   const WplLinkOptions options = {
-      .directory = conversion->directory,
+      .directory = conversion->options->directory,
       .source_dirs = conversion->options->source_dirs,
       .store_text = !conversion->options->no_sources,
   };
   wpl_link_sources(conversion->writer, &options);
   return conversion->options->no_loop_notes ||
-         wpl_add_loop_notes(conversion->writer, conversion->directory, progress, error);
+         wpl_add_loop_notes(conversion->writer, options.directory, progress, error);
 }

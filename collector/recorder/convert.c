@@ -185,8 +185,7 @@ gboolean wpl_convert(const WplSpool *spool, const WplJob *job, const char *outpu
   const char *filter = job->options.kernel_profile;
   g_autoptr(WplKernelPlan) plan = filter != NULL ? wpl_kernel_plan_new(writer, filter) : NULL;
   Conversion conversion = {
-      .base = {writer, &job->options, spool->path, job->options.directory, cubins, executables, devices,
-               plan},
+      .base = {writer, &job->options, cubins, executables, devices, plan},
       .spool = spool,
       .job = job,
       .definitions = definitions,

@@ -64,7 +64,7 @@ static void warn_of(WplImage *image, const WplSpoolProblem *problem) {
     wpl_writer_warn(writer, "%s",
                     _("CUPTI did not hand over its last records in time, so they are missing."));
     break;
-  default: wpl_writer_warn(writer, "%s", detail);
+  default: break;
   }
 }
 

@@ -11,14 +11,12 @@ typedef struct WplKernelPlan WplKernelPlan;
 /* One spool on its way into one session. */
 typedef struct {
   WplWriter *writer;
-  const WplRecordOptions *options;
-  const char *spool;      /* the folder */
-  const char *directory;  /* where the program was started; absolute */
-  GPtrArray *cubins;      /* paths of the loaded modules that have line information */
-  GPtrArray *executables; /* paths of the images' programs, each once */
-  GHashTable *devices;    /* their ids, by UUID */
-  WplKernelPlan *plan;    /* NULL without --kernel-profile */
-  double kernel_ns;       /* the sum of their durations */
+  const WplRecordOptions *options; /* `directory` is absolute */
+  GPtrArray *cubins;               /* paths of the loaded modules that have line information */
+  GPtrArray *executables;          /* paths of the images' programs, each once */
+  GHashTable *devices;             /* their ids, by UUID */
+  WplKernelPlan *plan;             /* NULL without --kernel-profile */
+  double kernel_ns;                /* the sum of their durations */
 } WplConversion;
 
 /* One program image, while its records are read. Times are the probe's, which the writer takes as they are.
@@ -58,10 +56,8 @@ WplId wpl_image_thread(WplImage *image, uint32_t tid);
 /* Nested events of the thread at hand. `stack` keeps unrelated nestings apart: NVTX uses its domains' ids, so
  * others count down from UINT32_MAX. `depth` is the probe's own count, which lets opens and closes pair up
  * though some were never written. Closing also closes what is deeper; a close with no open does nothing. What
- * is still open when its thread or image ends is closed there and marked WPL_LABEL_UNFINISHED. `value` is the
- * event's, unless the close gives one that is not 0. */
-void wpl_image_open(WplImage *image, uint32_t stack, uint32_t depth, WplId label, int64_t time,
-                    int64_t value);
+ * is still open when its thread or image ends is closed there and marked WPL_LABEL_UNFINISHED. */
+void wpl_image_open(WplImage *image, uint32_t stack, uint32_t depth, WplId label, int64_t time);
 void wpl_image_close(WplImage *image, uint32_t stack, uint32_t depth, int64_t time, int64_t value);
 
 /* recorder/code-links.c: gives labels their sites and stores the sources, just before the writer finishes. */

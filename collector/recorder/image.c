@@ -148,23 +148,17 @@ static void close_top(WplImage *image, GArray *stack, uint32_t number, int64_t t
   open.sink(open.data, image, number, &open.event, flags);
 }
 
-static void push(WplImage *image, uint32_t number, Open *open) {
-  if (!is_time(open->event.start))
-    return;
-  GArray *stack = find_stack(image, number);
-  open->event.owner = wpl_image_thread(image, image->tid);
-  include_time(image, open->event.start);
-  g_array_append_vals(stack, open, 1);
-}
-
 void wpl_image_open_with(WplImage *image, uint32_t stack, uint32_t depth, WplId label, int64_t time,
                          WplEventSink sink, gpointer data) {
-  push(image, stack, &(Open){{time, .label = label}, depth, sink, data});
+  if (!is_time(time))
+    return;
+  Open open = {{time, .label = label, .owner = wpl_image_thread(image, image->tid)}, depth, sink, data};
+  include_time(image, time);
+  g_array_append_val(find_stack(image, stack), open);
 }
 
-void wpl_image_open(WplImage *image, uint32_t stack, uint32_t depth, WplId label, int64_t time,
-                    int64_t value) {
-  push(image, stack, &(Open){{time, .value = value, .label = label}, depth, add_as_it_is});
+void wpl_image_open(WplImage *image, uint32_t stack, uint32_t depth, WplId label, int64_t time) {
+  wpl_image_open_with(image, stack, depth, label, time, add_as_it_is, NULL);
 }
 
 void wpl_image_close(WplImage *image, uint32_t stack, uint32_t depth, int64_t time, int64_t value) {
@@ -174,7 +168,7 @@ void wpl_image_close(WplImage *image, uint32_t stack, uint32_t depth, int64_t ti
   while (top_of(opens) != NULL && top_of(opens)->depth > depth)
     close_top(image, opens, stack, time, WPL_LABEL_UNFINISHED);
   if (top_of(opens) != NULL && top_of(opens)->depth == depth) {
-    top_of(opens)->event.value = value != 0 ? value : top_of(opens)->event.value;
+    top_of(opens)->event.value = value;
     close_top(image, opens, stack, time, 0);
   }
 }

@@ -54,7 +54,7 @@ void wpl_watch_free(WplWatch *watch) {
   g_free(watch);
 }
 
-WplSignal wpl_watch_wait(WplWatch *watch, int timeout_ms) {
+WplSignal wpl_wait_for_signal(int timeout_ms) {
   WplSignal signal = {0};
   poll(&(struct pollfd){signal_pipe[0], POLLIN}, 1, timeout_ms);
   while (signal.number == 0 && read(signal_pipe[0], &signal, sizeof signal) == sizeof signal)

@@ -16,8 +16,8 @@ typedef struct {
   gboolean is_from_user; /* sent to us alone, and not by the terminal to the program as well */
 } WplSignal;
 
-/* Returns at a signal, at the end of a child, or when the time is up. */
-WplSignal wpl_watch_wait(WplWatch *watch, int timeout_ms);
+/* While a watch exists: returns at a signal, at the end of a child, or when the time is up. */
+WplSignal wpl_wait_for_signal(int timeout_ms);
 
 /* The program gets the descriptors and the ignored signals that the recorder was given. Returns its pid, or
  * -1 with `exit_status` set as a shell would. */

@@ -22,7 +22,6 @@ typedef struct {
   const WplProgress *progress;
   WplJob *job;
   WplSpool *spool;
-  WplWatch *watch;
   pid_t pid; /* 0 once it has ended */
   gboolean has_descendants, is_written;
   int64_t resume_at, close_at, kill_at, status_at;
@@ -132,7 +131,7 @@ static void step(Recording *recording, int64_t deadline) {
   tell(recording, stage_of(recording));
   int64_t now = wpl_spool_now();
   int64_t next = MIN(MIN(deadline, recording->kill_at), MIN(recording->resume_at, recording->close_at));
-  WplSignal signal = wpl_watch_wait(recording->watch, (CLAMP(next - now, 0, STATUS_PERIOD_NS) + MS - 1) / MS);
+  WplSignal signal = wpl_wait_for_signal((CLAMP(next - now, 0, STATUS_PERIOD_NS) + MS - 1) / MS);
   reap(recording);
   handle_signal(recording, signal);
   now = wpl_spool_now();
@@ -166,7 +165,6 @@ static char **environment_with(char **environment, const char *const *settings) 
 
 static char **program_environment(const Recording *recording, const char *probe) {
   char **environment = environment_with(g_get_environ(), recording->options->environment);
-
   if (recording->options->directory != NULL)
     environment = g_environ_setenv(environment, "PWD", recording->job->options.directory, TRUE);
   environment = g_environ_setenv(environment, WPL_SPOOL_VARIABLE, recording->spool->path, TRUE);
@@ -177,7 +175,7 @@ static char **program_environment(const Recording *recording, const char *probe)
 
 static gboolean run_program(Recording *recording, const char *probe, int *exit_status, GError **error) {
   const WplRecordOptions *options = recording->options;
-  g_autoptr(WplWatch) watch = recording->watch = wpl_watch_new();
+  g_autoptr(WplWatch) watch = wpl_watch_new();
   g_auto(GStrv) environment = program_environment(recording, probe);
   int64_t start = wpl_spool_now();
   recording->resume_at = options->delay > 0 ? start + options->delay : NEVER;

@@ -118,8 +118,7 @@ static void decode(gpointer state, WplImage *image, const WplSpoolRecord *record
   if (record->type == WPL_RECORD_SCOPE_BEGIN) {
     const Scope *scope = find_scope(state, image, record->id);
     if (scope != NULL)
-      wpl_image_open(image, SCOPE_STACK, record->small, scope->label, ((const WplSpoolMoment *)record)->time,
-                     0);
+      wpl_image_open(image, SCOPE_STACK, record->small, scope->label, ((const WplSpoolMoment *)record)->time);
   } else if (record->type == WPL_RECORD_SCOPE_END) {
     const WplSpoolScopeEnd *end = (const WplSpoolScopeEnd *)record;
     wpl_image_close(image, SCOPE_STACK, record->small, end->time, MAX(0, end->iterations));

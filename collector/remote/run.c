@@ -99,7 +99,7 @@ static gboolean take_line(Run *run, const char *line, GError **error) {
 }
 
 static void pass_on_signal(Run *run) {
-  WplSignal signal = wpl_watch_wait(run->host->ssh->watch, 0);
+  WplSignal signal = wpl_wait_for_signal(0);
   if (signal.number != 0)
     dprintf(run->control->input, "%s %s\n", sigabbrev_np(signal.number), signal.is_from_user ? "one" : "all");
 }
@@ -135,7 +135,7 @@ static void wind_up(Run *run) {
     dprintf(run->control->input, "over\n");
   int64_t deadline = g_get_monotonic_time() + (run->has_exited ? LINGER_US : 0);
   while (run->pid != 0 && !has_just_ended(run) && g_get_monotonic_time() < deadline)
-    wpl_watch_wait(run->host->ssh->watch, 100);
+    wpl_wait_for_signal(100);
   if (run->pid != 0) {
     kill(run->pid, SIGTERM);
     TEMP_FAILURE_RETRY(waitpid(run->pid, NULL, 0));

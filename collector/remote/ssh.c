@@ -44,7 +44,7 @@ static GPid spawn(const char *const *argv, GSpawnFlags flags, GSpawnChildSetupFu
 }
 
 gboolean wpl_ssh_may_go_on(WplSsh *ssh, int timeout_ms, GError **error) {
-  int number = wpl_watch_wait(ssh->watch, timeout_ms).number;
+  int number = wpl_wait_for_signal(timeout_ms).number;
   if (number == 0 || number == SIGUSR1 || number == SIGUSR2 || (number == SIGTERM && ssh->outlasts_stop))
     return TRUE;
   g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("Interrupted."));

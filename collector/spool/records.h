@@ -74,7 +74,6 @@ typedef struct {
 } WplSpoolName;
 
 typedef enum {
-  WPL_PROBLEM_OTHER, /* `detail` says it all */
   WPL_PROBLEM_BUILT_WITHOUT_CUDA,
   WPL_PROBLEM_NO_CUPTI,
   WPL_PROBLEM_CUPTI_VERSION,  /* `code` is the version */

@@ -1,8 +1,8 @@
 /* Stands between the probe and the real CUPTI, and copies every activity record to a file for the tests that
  * have no GPU. To renew their fixture, in a bundle:
  *
- *   WARPLINE_CUPTI=$PWD/tests/libcupti-capture.so CAPTURE_TO=mixed.cupti ./warpline record -- tests/workloads
- * mixed
+ *   export WARPLINE_CUPTI=$PWD/tests/libcupti-capture.so
+ *   CAPTURE_TO=mixed.cupti ./warpline record -- tests/workloads mixed
  *
  * Without CAPTURE_TO it discards the records instead, which shows what CUPTI costs by itself. */
 #include "collector/capture.h"
