@@ -29,6 +29,9 @@ typedef struct {
   GError *error; /* of the writing */
 } Recording;
 
+/* Stop came while the session was being written. That must not cost the session, but no further pass runs. */
+static volatile sig_atomic_t is_stopped_late;
+
 static void tell(Recording *recording, WplRecordStage stage) {
   const WplRecordOptions *options = recording->options;
   WplRecordStatus *status = &recording->status;
@@ -140,7 +143,7 @@ static void step(Recording *recording, int64_t deadline) {
     wpl_spool_switch(recording->spool->control, WPL_SPOOL_RECORDING);
   }
   /* With --start-paused, the duration counts from when the program resumes. */
-  if (recording->options->duration > 0 && recording->close_at == NEVER &&
+  if (recording->options->duration > 0 && recording->close_at == NEVER && recording->pid != 0 &&
       recording->spool->control->resumed && recording->spool->control->state != WPL_SPOOL_CLOSED)
     recording->close_at = now + recording->options->duration;
   if (now >= recording->close_at && recording->pid != 0) {
@@ -176,6 +179,10 @@ static char **program_environment(const Recording *recording, const char *probe)
 static gboolean run_program(Recording *recording, const char *probe, int *exit_status, GError **error) {
   const WplRecordOptions *options = recording->options;
   g_autoptr(WplWatch) watch = wpl_watch_new();
+  if (is_stopped_late) {
+    recording->job->was_signalled = TRUE;
+    return TRUE;
+  }
   g_auto(GStrv) environment = program_environment(recording, probe);
   int64_t start = wpl_spool_now();
   recording->resume_at = options->delay > 0 ? start + options->delay : NEVER;
@@ -225,6 +232,21 @@ static WplSpool *create_spool(const WplJob *job, GError **error) {
   return spool;
 }
 
+static void note_late_stop(int number) {
+  is_stopped_late = TRUE;
+}
+
+/* Ignoring SIGTERM would not do: a further pass, and its program, would then ignore it too. */
+static void finish_despite_stop(Recording *recording) {
+  struct sigaction former;
+  sigaction(SIGTERM, NULL, &former);
+  if (recording->options->stoppable && former.sa_handler != SIG_IGN)
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = note_late_stop, .sa_flags = SA_RESTART}, NULL);
+  finish(recording);
+  sigaction(SIGTERM, &former, NULL);
+  is_stopped_late = FALSE;
+}
+
 gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const WplProgress *progress,
                     GError **error) {
   *exit_status = 0;
@@ -243,12 +265,8 @@ gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const Wpl
     wpl_spool_remove(spool);
     return FALSE;
   }
-  /* A Stop that comes too late must not cost the session. */
-  struct sigaction former;
-  sigaction(SIGTERM, options->stoppable ? &(struct sigaction){.sa_handler = SIG_IGN} : NULL, &former);
   if (!recording.is_written)
-    finish(&recording);
-  sigaction(SIGTERM, &former, NULL);
+    finish_despite_stop(&recording);
   if (recording.error != NULL)
     g_propagate_error(error, recording.error);
   return recording.error == NULL;

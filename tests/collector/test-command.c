@@ -134,7 +134,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Live, live_clear)
 /* The shell that launches the program does not heed SIGTERM. */
 static void test_status_and_stop(void) {
   g_auto(Live) live = start_live("exec \"$0\" record --status-fd 5 -o \"$1\" sh -c "
-                                 "'\"$0\" waits \"$1\" & trap \"\" TERM; sleep 100' \"$2\" \"$3\" 5>&1");
+                                 "'trap \"\" TERM; (trap - TERM; exec \"$0\" waits \"$1\") & sleep 100' "
+                                 "\"$2\" \"$3\" 5>&1");
   g_free(read_until(&live, "recording events=1001 * processes=1 *"));
   g_subprocess_send_signal(live.recorder, SIGTERM);
   g_free(read_until(&live, "stopping *"));

@@ -1,8 +1,11 @@
 /* The further passes of --kernel-profile and --line-profile, on captured launches and a fake range profiler.
  */
+#include "base/paths.h"
 #include "collector/recorded.h"
+#include "recorder/recorder.h"
 
 #include <math.h>
+#include <signal.h>
 
 #define SUBJECT wpl_beside_test("cuda-subject")
 #define KERNELS_IN_CAPTURE 11
@@ -72,6 +75,46 @@ static void test_interrupted_pass_keeps_the_trace(void) {
   g_assert_null(strstr(wpl_warnings_of(run.session), "--line-profile"));
 }
 
+/* As the window's Stop does it. */
+static void test_stopped_pass_keeps_the_trace(void) {
+  const char *program = "if mkdir \"$1\"; then \"$0\" launches direct; else kill $PPID; exec sleep 60; fi";
+  g_autofree char *warpline = wpl_path_of_program("warpline");
+  for (const char *const *option = (const char *const[]){"--kernel-profile", "--line-profile", NULL};
+       *option != NULL; option++) {
+    const char *path = wpl_scratch_path("out.warpline");
+    g_auto(WplRecorded) run = {wpl_run("sh", "-c", "\"$0\" record --status-fd 3 \"$@\" 3>/dev/null", warpline,
+                                       "-o", path, *option, "sh", "-c", program, SUBJECT,
+                                       wpl_scratch_path("has-run"))};
+    run.session = wpl_must_open(path);
+    g_assert_cmpint(run.outcome.status, ==, 3);
+    g_assert_cmpuint(count_metrics(&run), ==, 0);
+    wpl_assert_contains(wpl_warnings_of(run.session), "-profile was stopped");
+    g_assert_null(strstr(wpl_warnings_of(run.session), "too short"));
+  }
+}
+
+static void stop_while_writing(const WplRecordStatus *status, gpointer unused) {
+  if (status->stage == WPL_STAGE_WRITING)
+    raise(SIGTERM);
+}
+
+static void test_stop_before_the_pass(void) {
+  const char *log = wpl_scratch_path("log");
+  WplRecordOptions options = {
+      (const char *[]){"sh", "-c", "\"$0\" launches direct >>\"$1\"", SUBJECT, log, NULL},
+      wpl_scratch_path("out.warpline"),
+      .kernel_profile = "",
+      .stoppable = TRUE,
+      .on_status = stop_while_writing,
+  };
+  int status;
+  g_assert_true(wpl_record(&options, &status, NULL, NULL));
+  g_auto(WplRecorded) run = {wpl_run("cat", log), wpl_must_open(options.output)};
+  g_assert_cmpstr(run.outcome.out, ==, "ran\n");
+  g_assert_cmpuint(count_metrics(&run), ==, 0);
+  wpl_assert_contains(wpl_warnings_of(run.session), "--kernel-profile was stopped");
+}
+
 static void test_option_reaches_the_program_as_given(void) {
   g_auto(WplRecorded) run = RECORD("--kernel-profile", "echo", "--kernel-profile");
   g_assert_cmpstr(run.outcome.out, ==, "--kernel-profile\n");
@@ -88,6 +131,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/passes/no-permission", test_no_permission);
   g_test_add_func("/passes/later-failure-keeps-the-status", test_later_failure_keeps_the_status);
   g_test_add_func("/passes/interrupted-pass-keeps-the-trace", test_interrupted_pass_keeps_the_trace);
+  g_test_add_func("/passes/stopped-pass-keeps-the-trace", test_stopped_pass_keeps_the_trace);
+  g_test_add_func("/passes/stop-before-the-pass", test_stop_before_the_pass);
   g_test_add_func("/passes/option-reaches-the-program-as-given", test_option_reaches_the_program_as_given);
   return g_test_run();
 }

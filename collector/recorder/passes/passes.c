@@ -172,7 +172,7 @@ void wpl_run_passes(WplConversion *conversion, const WplProgress *progress) {
   }
   if (conversion->options->line_profile && !kernels.was_interrupted && conversion->kernel_ns > 0) {
     run_pass(&lines, NULL);
-    if (!lines.has_failed && wpl_writer_count(writer, WPL_TABLE_LINE_SAMPLES) == 0)
+    if (!lines.has_failed && !lines.was_interrupted && wpl_writer_count(writer, WPL_TABLE_LINE_SAMPLES) == 0)
       wpl_writer_warn(writer, _("The kernels were too short for --line-profile to take any sample."));
   }
 }
