@@ -1,5 +1,8 @@
 #include "recorder/job.h"
 
+#include "base/error.h"
+
+#include <glib/gi18n.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -45,6 +48,28 @@ void wpl_job_save(const WplJob *job, const WplSpool *spool) {
   g_autofree char *path = g_build_filename(spool->path, WPL_SPOOL_JOB_FILE, NULL);
   g_file_set_contents_full(path, g_variant_get_data(value), g_variant_get_size(value),
                            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
+}
+
+WplSpool *wpl_job_create_spool(const WplJob *job, GError **error) {
+  const WplRecordOptions *options = &job->options;
+  if (g_file_test(options->output, G_FILE_TEST_EXISTS) &&
+      !g_file_test(options->output, G_FILE_TEST_IS_REGULAR)) {
+    g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
+                _("Cannot write the session to “%s”, which is a folder or a device. Give a file's name."),
+                options->output);
+    return NULL;
+  }
+  WplSpoolOptions flags =
+      (options->all_api ? WPL_SPOOL_ALL_API : 0) | (options->light ? WPL_SPOOL_LIGHT : 0) |
+      (options->start_paused ? WPL_SPOOL_PROFILER_API : 0) |
+      (options->call_sites ? WPL_SPOOL_CALL_SITES : 0) | (options->gpu_metrics ? WPL_SPOOL_GPU_METRICS : 0);
+  g_autofree char *path = g_strconcat(options->output, WPL_SPOOL_SUFFIX, NULL);
+  WplSpool *spool = wpl_spool_create(
+      path, flags, options->start_paused || options->delay > 0 ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING,
+      error);
+  if (spool != NULL)
+    wpl_job_save(job, spool);
+  return spool;
 }
 
 static GBytes *read_job(const WplSpool *spool) {

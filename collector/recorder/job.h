@@ -27,6 +27,8 @@ typedef struct {
 WplJob *wpl_job_new(const WplRecordOptions *options);
 /* What is missing or damaged is left blank. */
 WplJob *wpl_job_load(const WplSpool *spool);
+/* Beside the output, which it keeps other recorders from taking. Fails as wpl_spool_create does. */
+WplSpool *wpl_job_create_spool(const WplJob *job, GError **error);
 void wpl_job_save(const WplJob *job, const WplSpool *spool);
 void wpl_job_free(WplJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplJob, wpl_job_free)

@@ -210,28 +210,6 @@ static gboolean run_program(Recording *recording, const char *probe, int *exit_s
   return TRUE;
 }
 
-static WplSpool *create_spool(const WplJob *job, GError **error) {
-  const WplRecordOptions *options = &job->options;
-  if (g_file_test(options->output, G_FILE_TEST_EXISTS) &&
-      !g_file_test(options->output, G_FILE_TEST_IS_REGULAR)) {
-    g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
-                _("Cannot write the session to “%s”, which is a folder or a device. Give a file's name."),
-                options->output);
-    return NULL;
-  }
-  WplSpoolOptions flags =
-      (options->all_api ? WPL_SPOOL_ALL_API : 0) | (options->light ? WPL_SPOOL_LIGHT : 0) |
-      (options->start_paused ? WPL_SPOOL_PROFILER_API : 0) |
-      (options->call_sites ? WPL_SPOOL_CALL_SITES : 0) | (options->gpu_metrics ? WPL_SPOOL_GPU_METRICS : 0);
-  g_autofree char *path = g_strconcat(options->output, WPL_SPOOL_SUFFIX, NULL);
-  WplSpool *spool = wpl_spool_create(
-      path, flags, options->start_paused || options->delay > 0 ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING,
-      error);
-  if (spool != NULL)
-    wpl_job_save(job, spool);
-  return spool;
-}
-
 static void note_late_stop(int number) {
   is_stopped_late = TRUE;
 }
@@ -257,7 +235,7 @@ gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const Wpl
     return FALSE;
   }
   g_autoptr(WplJob) job = wpl_job_new(options);
-  g_autoptr(WplSpool) spool = create_spool(job, error);
+  g_autoptr(WplSpool) spool = wpl_job_create_spool(job, error);
   if (spool == NULL)
     return FALSE;
   Recording recording = {options, progress, job, spool, .kill_at = NEVER, .status.percent = -1};
@@ -285,7 +263,7 @@ gboolean wpl_run_into_spool(const WplRecordOptions *options, WplSpool *spool, in
 
 gboolean wpl_record_attached(const WplRecordOptions *options, WplAttachedWait wait, GError **error) {
   g_autoptr(WplJob) job = wpl_job_new(options);
-  g_autoptr(WplSpool) spool = create_spool(job, error);
+  g_autoptr(WplSpool) spool = wpl_job_create_spool(job, error);
   if (spool == NULL)
     return FALSE;
   job->is_planned = wait(spool->path, options->user_data);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "formats/draft.h"
+#include "recorder/job.h"
 #include "remote/adopt.h"
 #include "remote/run.h"
 
@@ -193,42 +194,52 @@ static gboolean bring_back(Trip *trip, WplWriter *writer, GError **error) {
                                               &(WplProgress){NULL, report_writing, trip}, error);
 }
 
-gboolean wpl_record_remote(const WplRecordOptions *options, const WplRemoteOptions *remote, int *exit_status,
-                           const WplProgress *progress, GError **error) {
-  *exit_status = 0;
-  g_autofree char *folder = g_canonicalize_filename(options->directory ?: ".", NULL);
-  Trip trip = {*options, remote, progress, g_file_test(folder, G_FILE_TEST_IS_DIR) ? folder : NULL};
-  trip.options.directory = trip.folder ?: options->directory;
-  g_autoptr(WplWriter) writer =
-      check_inputs(&trip, error) && wpl_check_output(options->output, (const char *[]){NULL}, error)
-          ? wpl_writer_new(options->output, WPL_WRITER_LENIENT, error)
-          : NULL;
+static gboolean make_trip(Trip *trip, int *exit_status, GError **error) {
+  g_autoptr(WplWriter) writer = wpl_writer_new(trip->options.output, WPL_WRITER_LENIENT, error);
   if (writer == NULL)
     return FALSE;
-  tell(&trip, WPL_STAGE_CONNECTING, -1);
-  g_autoptr(WplHost) host = trip.host = wpl_host_open(remote->host, error);
+  tell(trip, WPL_STAGE_CONNECTING, -1);
+  g_autoptr(WplHost) host = trip->host = wpl_host_open(trip->remote->host, error);
   if (host == NULL)
     return FALSE;
   g_autofree char *mirror = g_build_filename(host->folder, "files", NULL);
   g_autofree char *session = g_build_filename(host->folder, "session.warpline", NULL);
-  trip.mirror = mirror;
-  trip.session = session;
+  trip->mirror = mirror;
+  trip->session = session;
 
   g_autoptr(GError) fault = NULL;
-  gboolean is_written = deploy_and_run(&trip, exit_status, &fault);
-  if (is_written && bring_back(&trip, writer, &fault)) {
+  gboolean is_written = deploy_and_run(trip, exit_status, &fault);
+  if (is_written && bring_back(trip, writer, &fault)) {
     host->is_kept = FALSE;
     return TRUE;
   }
   if (is_written)
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
                 _("%s\nThe session is not lost. It is at %s:%s. Copy it with scp, then remove its folder."),
-                fault->message, remote->host, session);
+                fault->message, trip->remote->host, session);
   else if (host->is_kept)
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
                 _("%s\nWhat was recorded is in %s:%s, as a session or as a spool for “warpline recover”."),
-                fault->message, remote->host, host->folder);
+                fault->message, trip->remote->host, host->folder);
   else
     g_propagate_error(error, g_steal_pointer(&fault));
   return FALSE;
+}
+
+gboolean wpl_record_remote(const WplRecordOptions *options, const WplRemoteOptions *remote, int *exit_status,
+                           const WplProgress *progress, GError **error) {
+  *exit_status = 0;
+  g_autofree char *folder = g_canonicalize_filename(options->directory ?: ".", NULL);
+  Trip trip = {*options, remote, progress, g_file_test(folder, G_FILE_TEST_IS_DIR) ? folder : NULL};
+  trip.options.directory = trip.folder ?: options->directory;
+  if (!check_inputs(&trip, error) || !wpl_check_output(options->output, (const char *[]){NULL}, error))
+    return FALSE;
+  /* Nothing is recorded into it, but it holds the session's name meanwhile. */
+  g_autoptr(WplJob) job = wpl_job_new(options);
+  g_autoptr(WplSpool) spool = wpl_job_create_spool(job, error);
+  if (spool == NULL)
+    return FALSE;
+  gboolean is_back = make_trip(&trip, exit_status, error);
+  wpl_spool_remove(spool);
+  return is_back;
 }
