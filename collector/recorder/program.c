@@ -18,10 +18,13 @@ struct WplWatch {
 };
 
 static int signal_pipe[2] = {-1, -1};
+static pid_t terminal_pid; /* 0 if there is none */
 
 static void note_signal(int number, siginfo_t *info, void *context) {
   int saved_errno = errno;
-  WplSignal signal = {number == SIGCHLD || number == SIGPIPE ? 0 : number, info->si_code != SI_KERNEL};
+  gboolean is_from_terminal =
+      info->si_code == SI_KERNEL || (terminal_pid > 0 && info->si_pid == terminal_pid);
+  WplSignal signal = {number == SIGCHLD || number == SIGPIPE ? 0 : number, !is_from_terminal};
   G_GNUC_UNUSED ssize_t written = write(signal_pipe[1], &signal, sizeof signal);
   errno = saved_errno;
 }
@@ -30,6 +33,7 @@ WplWatch *wpl_watch_new(void) {
   WplWatch *watch = g_new0(WplWatch, 1);
   if (signal_pipe[0] < 0 && pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK) != 0)
     signal_pipe[0] = signal_pipe[1] = -1;
+  terminal_pid = g_ascii_strtoll(g_getenv(WPL_TERMINAL_VARIABLE) ?: "0", NULL, 10);
   struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP};
   for (size_t i = 0; i < G_N_ELEMENTS(caught); i++) {
     sigaction(caught[i], NULL, &watch->former[i]);

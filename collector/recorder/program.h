@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <signal.h>
 
+/* The pid of a process that stands in for a terminal: like one, it signals the whole process group. */
+#define WPL_TERMINAL_VARIABLE "WARPLINE_TERMINAL_PID"
+
 typedef struct WplWatch WplWatch;
 
 /* Catches the signals that would end the recorder, and adopts the program's orphans, until it is freed. */

@@ -167,7 +167,8 @@ static char **environment_with(char **environment, const char *const *settings) 
 }
 
 static char **program_environment(const Recording *recording, const char *probe) {
-  char **environment = environment_with(g_get_environ(), recording->options->environment);
+  char **environment = g_environ_unsetenv(g_get_environ(), WPL_TERMINAL_VARIABLE);
+  environment = environment_with(environment, recording->options->environment);
   if (recording->options->directory != NULL)
     environment = g_environ_setenv(environment, "PWD", recording->job->options.directory, TRUE);
   environment = g_environ_setenv(environment, WPL_SPOOL_VARIABLE, recording->spool->path, TRUE);

@@ -18,24 +18,23 @@
 /* The recorder runs in the foreground, since a shell would have it ignore Ctrl+C in the background. */
 #define RUN_SCRIPT                                                                                           \
   "exec 9>%s/status; trap : INT QUIT HUP\n"                                                                  \
+  "export " WPL_TERMINAL_VARIABLE "=\"$(cat %s/control)\"\n"                                                 \
   "%s\n"                                                                                                     \
-  "sh -c 'echo $$ >\"$0\"; echo started >&9; exec \"$@\"' %s/pid %s record --for-remote --status-fd 9 %s "   \
-  "%s\n"                                                                                                     \
+  "sh -c 'echo $$ $1 >\"$0\"; shift; echo started >&9; exec \"$@\"' "                                        \
+  "%s/pid $$ %s record --for-remote --status-fd 9 %s %s\n"                                                   \
   "echo \"" EXIT_PREFIX "$?\" >&9\n"
 
-/* The recorder passes a signal on to the program alone. One from a terminal is due to the rest of the group
- * too. The end of the input means that we are gone, and stops the recording. */
+/* This shell stands in for our terminal, whose signals must reach the whole group at once: a shell goes on
+ * if only its child has had one. Any other signal comes from a subshell, so the recorder passes it on to the
+ * program alone. The end of the input means that we are gone, and stops the recording. */
 #define CONTROL_SCRIPT                                                                                       \
-  "cd %s && printf %%s %s >run && mkfifo status && echo ready || exit\n"                                     \
+  "cd %s && printf %%s %s >run && echo $$ >control && mkfifo status && echo ready || exit\n"                 \
   "cat status &\n"                                                                                           \
   "while read -r signal whom && [ \"$signal\" != over ]; do\n"                                               \
-  "  read -r pid <pid\n"                                                                                     \
-  "  [ \"$whom\" = all ] && others=$(ps -A -o pid= -o ppid= -o pgid= | awk -v r=\"$pid\" '\n"                \
-  "    $1 != r && $2 != r { group[$1] = $3 } $1 == r { ours = $3 }\n"                                        \
-  "    END { for (p in group) if (group[p] == ours) print p }') || others=\n"                                \
-  "  kill -s \"$signal\" \"$pid\" $others\n"                                                                 \
+  "  read -r recorder leader <pid\n"                                                                         \
+  "  [ \"$whom\" = all ] && kill \"-$signal\" \"-$leader\" || (kill \"-$signal\" \"$recorder\")\n"           \
   "done 2>/dev/null\n"                                                                                       \
-  "{ [ \"$signal\" = over ] || kill \"$(cat pid)\"; kill $!; } 2>/dev/null"
+  "{ [ \"$signal\" != over ] && read -r recorder leader <pid && kill \"$recorder\"; kill $!; } 2>/dev/null"
 
 typedef struct {
   const WplRemoteRun *request;
@@ -43,6 +42,7 @@ typedef struct {
   WplScript *control;
   GPid pid; /* of the ssh that carries the program; 0 once it has ended */
   gboolean was_asked, is_started, is_written, has_exited;
+  WplSignal signal; /* that is yet to be passed on */
   int exit_status;
   char *failure;
 } Run;
@@ -66,7 +66,7 @@ static char *control_script(const WplHost *host, const WplRemoteRun *request) {
       g_strconcat(wants_terminal() && !has_input() ? "stty -onlcr\n" : "", request->prologue, NULL);
   g_autofree char *warpline = g_shell_quote(host->warpline);
   g_autofree char *arguments = wpl_shell_join(request->arguments);
-  g_autofree char *run = g_strdup_printf(RUN_SCRIPT, folder, prologue, folder, warpline, arguments,
+  g_autofree char *run = g_strdup_printf(RUN_SCRIPT, folder, folder, prologue, folder, warpline, arguments,
                                          has_input() ? "" : "</dev/null");
   g_autofree char *quoted = g_shell_quote(run);
   return g_strdup_printf(CONTROL_SCRIPT, folder, quoted);
@@ -98,10 +98,15 @@ static gboolean take_line(Run *run, const char *line, GError **error) {
   return TRUE;
 }
 
+/* The program may run before word of that is here, so a signal waits for the word. */
 static void pass_on_signal(Run *run) {
-  WplSignal signal = wpl_wait_for_signal(0);
-  if (signal.number != 0)
-    dprintf(run->control->input, "%s %s\n", sigabbrev_np(signal.number), signal.is_from_user ? "one" : "all");
+  if (run->signal.number == 0)
+    run->signal = wpl_wait_for_signal(0);
+  if (run->signal.number == 0 || !run->is_started)
+    return;
+  dprintf(run->control->input, "%s %s\n", sigabbrev_np(run->signal.number),
+          run->signal.is_from_user ? "one" : "all");
+  run->signal.number = 0;
 }
 
 static gboolean has_just_ended(Run *run) {
@@ -119,11 +124,11 @@ static gboolean follow(Run *run, GError **error) {
       if (!take_line(run, line, error))
         return FALSE;
     }
-    if (run->is_started)
+    if (run->was_asked)
       pass_on_signal(run);
     else if (!wpl_ssh_may_go_on(run->host->ssh, 0, error))
       return FALSE;
-    if (has_just_ended(run) && !run->is_started)
+    if ((has_just_ended(run) || run->signal.number != 0) && deadline == INT64_MAX)
       deadline = g_get_monotonic_time() + LINGER_US;
   } while (!run->has_exited && (run->is_started || g_get_monotonic_time() < deadline) &&
            wpl_script_read(run->control));

@@ -179,12 +179,34 @@ static int interrupt(const char *script, int signal_number) {
 static void test_ctrl_c(void) {
   set_up("sh", TRUE);
   g_assert_cmpint(interrupt(RECORD_THERE " ./echo wait", 0), ==, 128 + SIGINT);
-  /* With a pipe for input there is no terminal there. bash waits for its child, which must get the signal
-   * too. */
-  g_assert_cmpint(
-      interrupt("mkfifo pipe; " RECORD_THERE " --deploy echo bash -c './echo wait; exit 9' <>pipe", 0), ==,
-      128 + SIGINT);
+  /* With a pipe for input there is no terminal there. bash waits for its child, and goes on unless it got the
+   * signal too by then. It stops the recorder, so that it cannot be that which passes the signal on. */
+  const char *script = "mkfifo pipe; " RECORD_THERE " --deploy echo bash -c "
+                       "'trap \"kill -CONT $PPID\" EXIT; kill -STOP $PPID; ./echo wait; exit 9' <>pipe";
+  g_assert_cmpint(interrupt(script, 0), ==, 128 + SIGINT);
   assert_cleaned_up();
+}
+
+/* The program counts its SIGINTs, until a SIGUSR1 has gone the way that a second one would. */
+static void test_ctrl_c_arrives_once(void) {
+  set_up("sh", TRUE);
+  wpl_scratch_put(project, "count",
+                  "n=0; trap 'n=$((n + 1))' INT; trap 'exit $n' USR1\n"
+                  "kill -STOP $PPID; ./echo wait; kill -CONT $PPID\n"
+                  "sleep .2; kill -USR1 $PPID; for i in $(seq 1200); do sleep .1; done\n");
+  g_assert_cmpint(interrupt("mkfifo pipe; " RECORD_THERE " bash count <>pipe", 0), ==, 1);
+}
+
+static void test_signal_is_passed_on(void) {
+  set_up("sh", TRUE);
+  g_assert_cmpint(interrupt(RECORD_THERE " ./echo wait </dev/null", SIGINT), ==, 128 + SIGINT);
+}
+
+static void test_two_at_once(void) {
+  set_up("sh", TRUE);
+  must_run(project, "for i in 1 2; do \"$2\" record --remote " WPL_TEST_HOST " sh -c "
+                    "'touch ~/$0; until [ -f ~/1 ] && [ -f ~/2 ]; do sleep .1; done' $i 2>/dev/null & done\n"
+                    "wait; [ \"$(ls -A | xargs)\" = 'echo sh-1.warpline sh-2.warpline' ]");
 }
 
 static void test_stop(void) {
@@ -273,6 +295,9 @@ int main(int argc, char **argv) {
                                   {"/remote/sources", test_sources},
                                   {"/remote/input-and-status-255", test_input_and_status_255},
                                   {"/remote/ctrl-c", test_ctrl_c},
+                                  {"/remote/ctrl-c-arrives-once", test_ctrl_c_arrives_once},
+                                  {"/remote/signal-is-passed-on", test_signal_is_passed_on},
+                                  {"/remote/two-at-once", test_two_at_once},
                                   {"/remote/stop", test_stop},
                                   {"/remote/connection-breaks", test_connection_breaks},
                                   {"/remote/killed-here", test_killed_here},
