@@ -1,6 +1,6 @@
 /* The monotonic clock at half its cost, for a thread that reads it very often. Between readings of the real
  * clock, some 50 µs apart, it counts the processor's ticks, at the rate that the last two readings gave. So
- * it cannot drift, and is off by a few tens of nanoseconds at most. It never runs backwards. */
+ * it cannot drift, and is off by a few tenths of a microsecond at worst. */
 #pragma once
 
 #include "spool/format.h"
@@ -33,19 +33,25 @@ __attribute__((noinline, unused)) static int64_t wpl_quick_clock_read(WplQuickCl
   return now;
 }
 
-static inline int64_t wpl_quick_clock_now(WplQuickClock *clock) {
+static inline int64_t wpl_quick_clock_estimate(WplQuickClock *clock) {
   uint64_t ticks = __builtin_ia32_rdtsc();
   uint64_t passed = ticks - clock->ticks;
-  int64_t now = passed < WPL_CLOCK_STRETCH && clock->rate != 0
-                    ? clock->read_at + (int64_t)(passed * clock->rate / WPL_CLOCK_STRETCH)
-                    : wpl_quick_clock_read(clock, ticks);
-  return clock->latest = now > clock->latest ? now : clock->latest;
+  return passed < WPL_CLOCK_STRETCH && clock->rate != 0
+             ? clock->read_at + (int64_t)(passed * clock->rate / WPL_CLOCK_STRETCH)
+             : wpl_quick_clock_read(clock, ticks);
 }
 
 #else
 
-static inline int64_t wpl_quick_clock_now(WplQuickClock *clock) {
+static inline int64_t wpl_quick_clock_estimate(WplQuickClock *clock) {
   return wpl_spool_now();
 }
 
 #endif
+
+/* Always later than the last time. Ranges are nested by their times, so one that ended as it began would be
+ * taken to lie within the next. */
+static inline int64_t wpl_quick_clock_now(WplQuickClock *clock) {
+  int64_t now = wpl_quick_clock_estimate(clock);
+  return clock->latest = now > clock->latest ? now : clock->latest + 1;
+}

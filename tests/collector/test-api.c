@@ -100,9 +100,12 @@ static void test_quick_clock(void) {
   for (int i = 0; i < 1000000; i++) {
     int64_t before = wpl_spool_now();
     int64_t now = wpl_quick_clock_now(&clock);
-    g_assert_true(now >= previous && now > before - 1000 && now < wpl_spool_now() + 1000);
+    g_assert_true(now > previous && now > before - 1000 && now < wpl_spool_now() + 1000);
     previous = now;
   }
+  /* As after an estimate that was too late. */
+  previous = clock.latest += INT64_C(1000) * G_USEC_PER_SEC * 3600;
+  g_assert_cmpint(wpl_quick_clock_now(&clock), ==, previous + 1);
 }
 
 int main(int argc, char **argv) {
