@@ -65,7 +65,7 @@ static void describe_calls(gconstpointer row, gpointer owner, WplCellContent *ce
 static const char *remark_on(const WplItemChange *item) {
   if (item->before.name == NULL || item->after.name == NULL)
     return item->before.name == NULL ? C_("item", "New") : C_("item", "Gone");
-  if (!g_str_equal(item->before.name, item->after.name))
+  if (wpl_item_was_renamed(item))
     return C_("item", "Renamed");
   return item->time.verdict == WPL_VERDICT_NOISE ? C_("item", "Noise") : "";
 }
@@ -110,7 +110,8 @@ static void show_sorted(WplTableView *table, GArray *rows, GCompareDataFunc comp
 }
 
 static void sort_again(WplTableView *table, gpointer compare) {
-  show_sorted(table, wpl_table_view_get_rows(table), compare);
+  if (wpl_table_view_get_rows(table) != NULL)
+    show_sorted(table, wpl_table_view_get_rows(table), compare);
 }
 
 WplTableView *wpl_change_table_new(void) {

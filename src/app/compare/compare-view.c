@@ -103,6 +103,7 @@ static void show_findings(WplCompareView *self, const GArray *changes) {
   for (guint i = 0; i < MIN(changes->len, MOST_FINDINGS); i++)
     add_finding(self, &g_array_index(changes, WplFindingChange, i));
   gtk_widget_set_visible(self->findings_section, changes->len > 0);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->findings), TRUE);
 }
 
 static void on_finding_activated(WplCompareView *self, GtkListBoxRow *row) {
@@ -186,6 +187,9 @@ static void refresh(WplCompareView *self) {
     gtk_label_set_markup(self->sides[i].title, title);
   }
   wpl_job_cancel(&self->finding);
+  /* Until the answer comes, these may hold each side's events and names the wrong way round. */
+  gtk_widget_set_sensitive(GTK_WIDGET(self->findings), FALSE);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->pair_button), FALSE);
   gtk_widget_show(self->spinner);
   wpl_job_start(&self->comparing, &kind, self, work_new(self));
 }
@@ -281,7 +285,7 @@ static void wpl_compare_view_init(WplCompareView *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->changes = wpl_change_table_new();
   self->metrics = wpl_metric_table_new();
-  self->pair_button = g_object_new(WPL_TYPE_PAIR_BUTTON, "sensitive", FALSE, NULL);
+  self->pair_button = g_object_new(WPL_TYPE_PAIR_BUTTON, NULL);
   wpl_table_view_add_control(self->changes, GTK_WIDGET(self->pair_button));
   gtk_stack_add_titled(self->tabs, GTK_WIDGET(self->changes), "changes", _("Changes"));
   gtk_stack_add_titled(self->tabs, GTK_WIDGET(self->metrics), "metrics", _("Kernel Metrics"));
