@@ -17,6 +17,7 @@ struct _WplModel {
   WplFilter filter;
   WplFindings *findings;
   WplJob diagnosing;
+  gboolean diagnosis_cancelled;
 };
 
 G_DEFINE_FINAL_TYPE(WplModel, wpl_model, G_TYPE_OBJECT)
@@ -83,6 +84,7 @@ void wpl_model_set_run(WplModel *self, guint run) {
   self->visible = self->run_focus.range;
   self->has_selected_range = FALSE;
   wpl_job_cancel(&self->diagnosing);
+  self->diagnosis_cancelled = FALSE;
   g_clear_pointer(&self->findings, wpl_findings_unref);
   emit_with_focus(self, (const char *const[]){"run-changed", moved ? "visible-range-changed" : "",
                                               had_selected_range ? "selected-range-changed" : "",
@@ -227,11 +229,23 @@ static void diagnosis_free(gpointer data) {
 
 WplFindings *wpl_model_get_findings(WplModel *self) {
   static const WplJobKind kind = {diagnose, take_findings, diagnosis_free};
-  if (self->findings == NULL && !wpl_job_is_busy(&self->diagnosing)) {
+  if (self->findings == NULL && !self->diagnosis_cancelled && !wpl_job_is_busy(&self->diagnosing)) {
     Diagnosis diagnosis = {wpl_runs_ref(self->runs), self->run_focus};
     wpl_job_start(&self->diagnosing, &kind, self, g_memdup2(&diagnosis, sizeof diagnosis));
   }
   return self->findings;
+}
+
+gboolean wpl_model_get_diagnosis_cancelled(WplModel *self) {
+  return self->diagnosis_cancelled;
+}
+
+void wpl_model_set_diagnosis_cancelled(WplModel *self, gboolean cancelled) {
+  if (self->findings != NULL || cancelled == self->diagnosis_cancelled)
+    return;
+  self->diagnosis_cancelled = cancelled;
+  wpl_job_cancel(&self->diagnosing);
+  emit(self, "findings-changed");
 }
 
 static void wpl_model_finalize(GObject *object) {

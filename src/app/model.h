@@ -9,7 +9,7 @@
  *   selection-changed       the selected event
  *   highlight-changed
  *   filter-changed
- *   findings-changed
+ *   findings-changed        also when the search for them is cancelled, or no longer is
  * and the requests:
  *   reveal-event (const WplEvent *)  the timeline brings it into view
  *   show-site (guint site)           the Code pane shows it */
@@ -73,5 +73,8 @@ const WplFilter *wpl_model_get_filter(WplModel *self);
 void wpl_model_set_filter(WplModel *self, const WplFilter *filter);
 gboolean wpl_model_is_filtered(WplModel *self);
 
-/* The shown run's findings, or NULL while a worker is still looking. The first call starts that. */
+/* The shown run's findings, or NULL until a worker has found them. The first call starts that. */
 WplFindings *wpl_model_get_findings(WplModel *self);
+/* Cancelled, the search rests until this is taken back or another run is shown. */
+gboolean wpl_model_get_diagnosis_cancelled(WplModel *self);
+void wpl_model_set_diagnosis_cancelled(WplModel *self, gboolean cancelled);

@@ -239,8 +239,8 @@ static void wpl_call_tree_pane_class_init(WplCallTreePaneClass *class) {
 static void wpl_call_tree_pane_init(WplCallTreePane *self) {
   self->decided = g_hash_table_new(NULL, NULL);
   self->table = wpl_table_view_new(_("Call Tree"), columns, N_COLUMNS, (WplOrder){TOTAL, TRUE}, self);
-
   g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(list_rows), self);
+  g_signal_connect_swapped(self->table, "start-again", G_CALLBACK(refresh), self);
   g_signal_connect_swapped(self->table, "row-chosen", G_CALLBACK(on_row_chosen), self);
   g_signal_connect_swapped(self->table, "row-toggled", G_CALLBACK(on_row_toggled), self);
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table));

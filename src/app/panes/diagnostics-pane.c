@@ -47,6 +47,14 @@ static void on_more(WplDiagnosticsPane *self) {
   add_cards(self, TRUE);
 }
 
+static void cancel(WplDiagnosticsPane *self) {
+  wpl_model_set_diagnosis_cancelled(self->model, TRUE);
+}
+
+static void start_again(WplDiagnosticsPane *self) {
+  wpl_model_set_diagnosis_cancelled(self->model, FALSE);
+}
+
 static void on_card_activated(WplDiagnosticsPane *self, WplFindingCard *card) {
   wpl_finding_card_expand(card);
   wpl_finding_card_reveal(card);
@@ -71,7 +79,8 @@ static void refresh(gpointer pane) {
     gtk_list_box_remove(self->cards, GTK_WIDGET(card_at(self, 0)));
   g_clear_pointer(&self->findings, wpl_findings_unref);
   WplFindings *findings = wpl_model_get_findings(self->model);
-  gtk_stack_set_visible_child_name(self->stack, findings != NULL ? "findings" : "looking");
+  const char *without = wpl_model_get_diagnosis_cancelled(self->model) ? "cancelled" : "looking";
+  gtk_stack_set_visible_child_name(self->stack, findings != NULL ? "findings" : without);
   if (findings == NULL)
     return;
   self->findings = wpl_findings_ref(findings);
@@ -106,6 +115,10 @@ static void wpl_diagnostics_pane_class_init(WplDiagnosticsPaneClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, placeholder);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, more);
   gtk_widget_class_bind_template_callback(widget_class, on_more);
+  gtk_widget_class_bind_template_callback(widget_class, cancel);
+  gtk_widget_class_bind_template_callback(widget_class, start_again);
+  gtk_widget_class_bind_template_callback(widget_class, gtk_spinner_start);
+  gtk_widget_class_bind_template_callback(widget_class, gtk_spinner_stop);
   gtk_widget_class_bind_template_callback(widget_class, on_card_activated);
 }
 

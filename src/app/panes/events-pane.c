@@ -182,6 +182,7 @@ static void wpl_events_pane_init(WplEventsPane *self) {
   add_page_button(self, "events.previous-page", "go-previous-symbolic", _("Previous Page"));
   add_page_button(self, "events.next-page", "go-next-symbolic", _("Next Page"));
   g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(start_over), self);
+  g_signal_connect_swapped(self->table, "start-again", G_CALLBACK(start_over), self);
   g_signal_connect_swapped(self->table, "row-chosen", G_CALLBACK(on_row_chosen), self);
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table));
 }

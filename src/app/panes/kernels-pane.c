@@ -178,7 +178,6 @@ static void show(gpointer owner, gpointer data) {
 
 static void load(WplKernelsPane *self) {
   static const WplJobKind kind = {add_up, show, work_free, .delay_ms = WPL_TABLE_DELAY_MS};
-
   wpl_table_view_set_busy(self->table, &self->totalling);
   wpl_job_start(&self->totalling, &kind, self, work_new(self));
 }
@@ -216,6 +215,7 @@ GtkWidget *wpl_kernels_pane_new(WplModel *model) {
   WplKernelsPane *self = g_object_new(WPL_TYPE_KERNELS_PANE, NULL);
   self->model = g_object_ref(model);
   wpl_pane_follow(self, model, (const char *const[]){"range-changed", NULL}, refresh);
+  wpl_pane_rest_when_hidden(self, &self->totalling);
   g_signal_connect_object(model, "selection-changed", G_CALLBACK(follow_selection), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }
@@ -243,6 +243,7 @@ static void wpl_kernels_pane_init(WplKernelsPane *self) {
   self->table = wpl_table_view_new(_("Kernels"), columns, N_COLUMNS, (WplOrder){TOTAL, TRUE}, self);
   wpl_table_view_add_control(self->table, GTK_WIDGET(self->subject));
   g_signal_connect_swapped(self->table, "order-changed", G_CALLBACK(load), self);
+  g_signal_connect_swapped(self->table, "start-again", G_CALLBACK(load), self);
   g_signal_connect_swapped(self->table, "row-chosen", G_CALLBACK(on_row_chosen), self);
   adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table));
 }

@@ -28,6 +28,11 @@ static void add_scope(WplFigures *figures, const WplLabel *label, const WplStati
   wpl_figures_time(figures, _("Self time"), statistics->self);
   wpl_figures_explain(figures, _("The duration less the functions, loops and CUDA calls directly inside"));
   wpl_figures_time(figures, _("Waiting in CUDA calls"), statistics->times.waiting);
+  if (statistics->times.waiting_for_gpu > 0) {
+    wpl_figures_part(figures, _("Waiting for the GPU"),
+                     wpl_format_time(statistics->times.waiting_for_gpu).text, WPL_KIND_CALL_WAIT);
+    wpl_figures_explain(figures, _("The part of that spent blocked until GPU work ended"));
+  }
   wpl_figures_time(figures, _("On the CPU"), statistics->times.on_cpu);
   wpl_figures_time(figures, _("On the CPU, GPU idle"), statistics->times.on_cpu_gpu_idle);
   wpl_figures_time(figures, _("GPU time launched"), statistics->gpu_time);
@@ -147,7 +152,6 @@ void wpl_list_event(WplFigures *figures, WplModel *model, const WplStatistics *s
 
 void wpl_list_occurrences(WplFigures *figures, const WplHistogram *histogram) {
   wpl_figures_begin(figures);
-
   add_count(figures, _("Count"), histogram->count);
   wpl_figures_time(figures, _("Total"), histogram->total);
   wpl_figures_time(figures, _("Mean"), histogram->total / MAX(histogram->count, 1));

@@ -13,7 +13,7 @@
 
 struct _WplStatisticsPane {
   GtkBox parent_instance;
-  GtkWidget *placeholder, *card, *spinner, *chart, *metrics_section, *occurrences_section, *metrics_hint;
+  GtkWidget *placeholder, *card, *busy, *again, *chart, *metrics_section, *occurrences_section, *metrics_hint;
   GtkLabel *kind, *name, *shortest, *longest;
   WplFigures *figures, *occurrences, *metrics;
   WplHistogramView *histogram;
@@ -46,17 +46,27 @@ static void show_name(WplStatisticsPane *self, const WplEvent *event) {
   gtk_widget_show(self->card);
 }
 
-/* Only slow work gets here: otherwise one event's figures replace the last one's without a blink. */
-static void show_waiting(gpointer owner, const char *stage, double fraction) {
-  WplStatisticsPane *self = owner;
+static void show_name_alone(WplStatisticsPane *self, gboolean stopped) {
   const WplEvent *event = wpl_model_get_selection(self->model);
   if (event == NULL)
     return;
   show_name(self, event);
-  gtk_widget_show(self->spinner);
+  gtk_widget_set_visible(self->busy, !stopped);
+  gtk_widget_set_visible(self->again, stopped);
   gtk_widget_hide(GTK_WIDGET(self->figures));
   gtk_widget_hide(self->occurrences_section);
   gtk_widget_hide(self->metrics_section);
+}
+
+/* Only slow work gets here: otherwise one event's figures replace the last one's without a blink. */
+static void show_waiting(gpointer owner, const char *stage, double fraction) {
+  show_name_alone(owner, FALSE);
+}
+
+static void stop(GtkWidget *widget, const char *action, GVariant *parameter) {
+  WplStatisticsPane *self = WPL_STATISTICS_PANE(widget);
+  wpl_job_cancel(&self->job);
+  show_name_alone(self, TRUE);
 }
 
 static void show_histogram(WplStatisticsPane *self, const WplHistogram *histogram, WplKind kind) {
@@ -74,7 +84,7 @@ static void show(gpointer owner, gpointer data) {
   const WplStatistics *statistics = work->statistics;
   WplKind kind = wpl_session_label(work->session, work->event.label)->kind;
   show_name(self, &work->event);
-  gtk_widget_hide(self->spinner);
+  gtk_widget_hide(self->busy);
   gtk_widget_show(GTK_WIDGET(self->figures));
   wpl_list_event(self->figures, self->model, statistics);
   show_histogram(self, &statistics->histogram, kind);
@@ -99,11 +109,12 @@ static void refresh(gpointer pane) {
   static const WplJobKind kind = {measure, show, work_free, show_waiting};
   WplStatisticsPane *self = pane;
   const WplEvent *event = wpl_model_get_selection(self->model);
+  gtk_widget_hide(self->again);
   if (event == NULL) {
     wpl_job_cancel(&self->job);
     gtk_widget_show(self->placeholder);
     gtk_widget_hide(self->card);
-    gtk_widget_hide(self->spinner);
+    gtk_widget_hide(self->busy);
     gtk_widget_hide(self->occurrences_section);
     gtk_widget_hide(self->metrics_section);
     return;
@@ -141,6 +152,7 @@ static void wpl_statistics_pane_class_init(WplStatisticsPaneClass *class) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
   G_OBJECT_CLASS(class)->dispose = wpl_statistics_pane_dispose;
   gtk_widget_class_install_action(widget_class, "statistics.copy-name", NULL, copy_name);
+  gtk_widget_class_install_action(widget_class, "statistics.stop", NULL, stop);
 
   g_type_ensure(WPL_TYPE_FIGURES);
   g_type_ensure(WPL_TYPE_HISTOGRAM_VIEW);
@@ -149,7 +161,8 @@ static void wpl_statistics_pane_class_init(WplStatisticsPaneClass *class) {
   gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/statistics-pane.ui");
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, placeholder);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, card);
-  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, spinner);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, busy);
+  gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, again);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, occurrences_section);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, chart);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, metrics_section);
@@ -163,6 +176,7 @@ static void wpl_statistics_pane_class_init(WplStatisticsPaneClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, metrics);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, histogram);
   gtk_widget_class_bind_template_child(widget_class, WplStatisticsPane, roofline);
+  gtk_widget_class_bind_template_callback(widget_class, refresh);
 }
 
 static void wpl_statistics_pane_init(WplStatisticsPane *self) {

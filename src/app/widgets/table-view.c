@@ -22,7 +22,7 @@ struct _WplTableView {
   GtkColumnView *view;
   WplPlaceholder *placeholder;
   GtkLabel *caption;
-  GtkWidget *busy;
+  GtkWidget *busy, *again;
   GtkBox *controls;
 
   const WplTableColumn *columns;
@@ -140,7 +140,7 @@ static void sort(GtkWidget *widget, const char *action, GVariant *parameter) {
   guint index = g_variant_get_uint32(parameter);
   g_autoptr(GtkColumnViewColumn) column =
       g_list_model_get_item(gtk_column_view_get_columns(self->view), index);
-  if (column == NULL)
+  if (column == NULL || gtk_widget_get_visible(self->again))
     return;
   gboolean descending = index == self->order.column && !self->order.descending;
   gtk_column_view_sort_by_column(self->view, column, descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
@@ -152,8 +152,7 @@ static int column_width(WplTableView *self, guint index) {
       gtk_widget_create_pango_layout(GTK_WIDGET(self), _(self->columns[index].title));
   int width;
   pango_layout_get_pixel_size(title, &width, NULL);
-  return self->columns[index].width > 0 ? MAX(self->columns[index].width, width + TITLE_PADDING)
-                                        : self->columns[index].width;
+  return MAX(self->columns[index].width, width + TITLE_PADDING);
 }
 
 static void add_column(WplTableView *self, guint index, WplOrder order) {
@@ -210,14 +209,19 @@ static void end_busy(WplTableView *self) {
   gtk_widget_remove_css_class(GTK_WIDGET(self->stack), "dim-label");
 }
 
-static void stop(WplTableView *self) {
+static void stop(GtkWidget *widget, const char *action, GVariant *parameter) {
+  WplTableView *self = WPL_TABLE_VIEW(widget);
+  g_autoptr(GArray) none = g_array_new(FALSE, FALSE, 1);
   wpl_job_cancel(self->job);
-  end_busy(self);
+  wpl_table_view_set_rows(self, none);
   wpl_table_view_set_caption(self, "");
   wpl_placeholder_set_text(self->placeholder, _("Stopped"),
                            _("Zoom in or select a range, so that there is less to read."));
-  gtk_stack_set_visible_child_name(self->stack, "empty");
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "table.copy-all", FALSE);
+  gtk_widget_show(self->again);
+}
+
+static void start_again(WplTableView *self) {
+  g_signal_emit_by_name(self, "start-again");
 }
 
 void wpl_table_view_set_rows(WplTableView *self, GArray *rows) {
@@ -231,7 +235,8 @@ void wpl_table_view_set_rows(WplTableView *self, GArray *rows) {
   /* Focus that came before the first rows could only land on the footer. */
   if (old == NULL && gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL)
     gtk_widget_child_focus(GTK_WIDGET(self->view), GTK_DIR_TAB_FORWARD);
-  end_busy(self);
+  if (self->job == NULL || !wpl_job_is_busy(self->job))
+    end_busy(self);
 }
 
 GArray *wpl_table_view_get_rows(WplTableView *self) {
@@ -269,6 +274,10 @@ static gboolean show_spinner(gpointer data) {
 
 void wpl_table_view_set_busy(WplTableView *self, WplJob *job) {
   self->job = job;
+  if (gtk_widget_get_visible(self->again)) {
+    gtk_widget_hide(self->again);
+    gtk_stack_set_visible_child_name(self->stack, "rows");
+  }
   if (self->busy_source == 0)
     self->busy_source = g_timeout_add(BUSY_DELAY_MS, show_spinner, self);
 }
@@ -317,6 +326,7 @@ static void wpl_table_view_class_init(WplTableViewClass *class) {
   G_OBJECT_CLASS(class)->finalize = wpl_table_view_finalize;
 
   g_signal_new("order-changed", WPL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("start-again", WPL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   g_signal_new("row-chosen", WPL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_UINT);
   g_signal_new("row-toggled", WPL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
@@ -324,6 +334,7 @@ static void wpl_table_view_class_init(WplTableViewClass *class) {
   gtk_widget_class_install_action(widget_class, "table.copy", NULL, copy);
   gtk_widget_class_install_action(widget_class, "table.copy-all", NULL, copy);
   gtk_widget_class_add_binding_action(widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "table.copy", NULL);
+  gtk_widget_class_install_action(widget_class, "table.stop", NULL, stop);
   gtk_widget_class_install_action(widget_class, "table.sort", "u", sort);
   for (guint index = 0; index < 9; index++)
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_1 + index, GDK_CONTROL_MASK, "table.sort", "u",
@@ -336,8 +347,11 @@ static void wpl_table_view_class_init(WplTableViewClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplTableView, placeholder);
   gtk_widget_class_bind_template_child(widget_class, WplTableView, caption);
   gtk_widget_class_bind_template_child(widget_class, WplTableView, busy);
+  gtk_widget_class_bind_template_child(widget_class, WplTableView, again);
   gtk_widget_class_bind_template_child(widget_class, WplTableView, controls);
-  gtk_widget_class_bind_template_callback(widget_class, stop);
+  gtk_widget_class_bind_template_callback(widget_class, start_again);
+  gtk_widget_class_bind_template_callback(widget_class, gtk_spinner_start);
+  gtk_widget_class_bind_template_callback(widget_class, gtk_spinner_stop);
 }
 
 static void wpl_table_view_init(WplTableView *self) {

@@ -4,7 +4,8 @@
  * Signals:
  *   order-changed
  *   row-chosen (guint row)   the user selected this one row
- *   row-toggled (guint row)  by its arrow, Enter or a double click */
+ *   row-toggled (guint row)  by its arrow, Enter or a double click
+ *   start-again              the user wants the rows after all, having stopped the work on them */
 #pragma once
 
 #include "app/job.h"
@@ -40,7 +41,7 @@ guint wpl_table_view_get_selected(WplTableView *self); /* the first, or G_MAXUIN
 
 /* What to say while there are no rows. */
 void wpl_table_view_set_placeholder(WplTableView *self, const char *title, const char *description);
-/* If it lasts, the rows are dimmed and the user may stop `job`. Setting rows ends it. */
+/* If it lasts, the rows are dimmed and the user may stop `job`. Setting rows once `job` is done ends it. */
 void wpl_table_view_set_busy(WplTableView *self, WplJob *job);
 void wpl_table_view_set_caption(WplTableView *self, const char *caption);
 void wpl_table_view_add_control(WplTableView *self, GtkWidget *control);
