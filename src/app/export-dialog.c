@@ -3,7 +3,7 @@
 #include "app/job.h"
 
 #include "app/widgets/file-dialog.h"
-#include "app/widgets/paint.h"
+#include "app/widgets/progress-bar.h"
 #include "base/units.h"
 #include "formats/draft.h"
 #include "formats/export.h"
@@ -71,6 +71,7 @@ static void set_working(WplExportDialog *self, gboolean working) {
   gtk_widget_set_sensitive(self->choices, !working);
   gtk_widget_set_sensitive(self->export, !working);
   gtk_widget_set_visible(GTK_WIDGET(self->progress), working);
+  wpl_progress_bar_rest(self->progress);
   gtk_widget_hide(GTK_WIDGET(self->problem));
 }
 

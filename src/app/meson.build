@@ -31,6 +31,7 @@ app_sources = files(
   'record/record-form.c',
   'record/recording.c',
   'run-chooser.c',
+  'samples.c',
   'settings.c',
   'welcome.c',
   'widgets/cell-view.c',
@@ -40,6 +41,7 @@ app_sources = files(
   'widgets/index-list.c',
   'widgets/paint.c',
   'widgets/placeholder.c',
+  'widgets/progress-bar.c',
   'widgets/roofline-view.c',
   'widgets/table-view.c',
   'widgets/wording.c',
@@ -67,7 +69,6 @@ app_version_args = [
 ]
 app_deps = [
   declare_dependency(compile_args: app_version_args, sources: compiled_schemas),
-  
   code_dep,
   diagnostics_dep,
   formats_dep,

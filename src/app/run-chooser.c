@@ -35,8 +35,6 @@ static void show_run(WplRunChooser *self) {
           ? g_strdup(_("Whole Session"))
           : g_strdup_printf(_("Run %s of %s"), wpl_format_count(run).text, wpl_format_count(count).text);
   gtk_menu_button_set_label(self->button, label);
-  gtk_widget_set_sensitive(self->previous, run > 1);
-  gtk_widget_set_sensitive(self->next, run < count);
 }
 
 static void on_setup(GtkListItemFactory *factory, GtkListItem *item, gpointer data) {

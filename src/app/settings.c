@@ -10,21 +10,6 @@
 
 #define MOST_RECENT_FILES 10
 
-const WplSample wpl_samples[] = {
-    {"fog_serial.warpline", N_("Fog removal"), N_("A loop on the CPU keeps the GPU waiting")},
-    {"fog_atomic.warpline", N_("Fog removal, fixed"), N_("The loop has become a kernel")},
-    {"window_local.warpline", N_("Sliding window"), N_("Temporaries spill into local memory")},
-    {"window_loop.warpline", N_("Sliding window, no temporaries"), N_("Double precision is now the limit")},
-    {"window_single.warpline", N_("Sliding window, single precision"), N_("The last of the three versions")},
-    {NULL},
-};
-
-char *wpl_sample_path(const WplSample *sample) {
-  g_autofree char *name = g_build_filename("samples", sample->file, NULL);
-  g_autofree char *path = wpl_path_of_data(name);
-  return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
-}
-
 /* The schema lies with Warpline's own data, so that a build folder and any prefix work. The values go to a
  * key file, since GPU machines are often reached through ssh or a container, where dconf has no session bus.
  */

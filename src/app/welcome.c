@@ -1,6 +1,7 @@
 #include "app/welcome.h"
 
 #include "app/panes/follow.h"
+#include "app/samples.h"
 #include "app/settings.h"
 #include "app/widgets/wording.h"
 

@@ -2,9 +2,11 @@
 #include "app/window-private.h"
 
 #include "app/compare/compare-view.h"
+#include "app/samples.h"
 #include "app/settings.h"
 #include "app/widgets/file-dialog.h"
-#include "app/widgets/paint.h"
+#include "app/widgets/progress-bar.h"
+#include "app/widgets/wording.h"
 #include "formats/import.h"
 
 #include <glib/gi18n.h>
@@ -77,7 +79,7 @@ static void start(WplWindow *self, Opening opening) {
   g_autofree char *name = g_filename_display_basename(opening.documents[opening.count - 1].path);
   g_autofree char *title = g_strdup_printf(_("Opening %s"), name);
   adw_status_page_set_title(self->opening_page, title);
-  show_progress(self, "", 0);
+  wpl_progress_bar_rest(self->progress);
   wpl_job_start(&self->opening, &kind, self, g_memdup2(&opening, sizeof opening));
   wpl_window_update(self);
 }
@@ -150,9 +152,8 @@ static void add_file_item(WplWindow *self, GMenu *section, const char *action, c
   if (g_strcmp0(path, self->document.path) == 0)
     return;
   g_autofree char *name = g_filename_display_basename(path);
-  g_autoptr(GString) label = g_string_new(name);
-  g_string_replace(label, "_", "__", 0);
-  g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+  g_autofree char *label = wpl_wording_menu_label(name);
+  g_autoptr(GMenuItem) item = g_menu_item_new(label, NULL);
   g_menu_item_set_action_and_target_value(item, action, g_variant_new_bytestring(path));
   g_menu_append_item(section, item);
 }

@@ -26,7 +26,8 @@ struct _WplWindow {
   WplModel *model;
   WplJob opening;
 
-  GtkWindow *record_dialog;  /* the latest; hidden once its session is open */
+  GtkWindow *record_dialog;  /* the latest, until it has made a session */
+  GtkWindow *output_dialog;  /* the last one that has; hidden until its output is asked for */
   WplInvocation *invocation; /* that made `document`, if it was recorded here */
   WplDocument previous;      /* what was open before it, if that was the same program */
   AdwToast *offer;           /* to compare with that */

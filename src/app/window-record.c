@@ -2,10 +2,16 @@
 #include "app/window-private.h"
 
 #include "app/record/record-dialog.h"
+#include "app/samples.h"
 
 #include <glib/gi18n.h>
 
-static void on_recorded(WplWindow *self, const char *path, const WplInvocation *invocation) {
+static void on_recorded(WplWindow *self, const char *path, const WplInvocation *invocation,
+                        GtkWindow *dialog) {
+  if (dialog == self->record_dialog) {
+    g_clear_pointer(&self->output_dialog, gtk_window_destroy);
+    self->output_dialog = g_steal_pointer(&self->record_dialog);
+  }
   wpl_window_open_recorded(self, path, wpl_invocation_copy(invocation));
 }
 
@@ -34,11 +40,11 @@ static void run_again(GSimpleAction *action, GVariant *parameter, gpointer data)
     return;
   }
   g_autoptr(WplInvocation) stored = wpl_invocation_of_session(self->document.session);
-  wpl_record_dialog_ask_for_review(present_dialog(self, stored));
+  wpl_record_dialog_ask_for_review(present_dialog(self, stored), wpl_is_sample(self->document.path));
 }
 
 static void show_output(GSimpleAction *action, GVariant *parameter, gpointer self) {
-  gtk_window_present(WPL_WINDOW(self)->record_dialog);
+  wpl_record_dialog_present_output(WPL_RECORD_DIALOG(WPL_WINDOW(self)->output_dialog));
 }
 
 static gboolean is_same_program(WplSession *session, const WplInvocation *invocation) {

@@ -6,6 +6,7 @@
 #include "app/settings.h"
 #include "app/timeline/timeline.h"
 #include "app/welcome.h"
+#include "app/widgets/progress-bar.h"
 #include "app/widgets/wording.h"
 #include "app/workspace.h"
 #include "base/units.h"
@@ -59,25 +60,42 @@ static void update_title(WplWindow *self, gboolean comparing) {
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), path);
 }
 
+static gboolean is_comparing(WplWindow *self) {
+  return adw_bin_get_child(self->comparison) != NULL;
+}
+
+static gboolean is_exploring(WplWindow *self) {
+  return self->model != NULL && !wpl_job_is_busy(&self->opening) && !is_comparing(self);
+}
+
+static void enable_run_steps(WplWindow *self) {
+  gboolean exploring = is_exploring(self);
+  enable(self, "previous-run", exploring && wpl_model_get_run(self->model) > 1);
+  enable(self, "next-run",
+         exploring && wpl_model_get_run(self->model) < wpl_runs_count(wpl_model_get_runs(self->model)));
+}
+
 void wpl_window_update(WplWindow *self) {
-  gboolean opening = wpl_job_is_busy(&self->opening), comparing = adw_bin_get_child(self->comparison) != NULL;
-  gboolean exploring = self->model != NULL && !opening && !comparing;
+  gboolean opening = wpl_job_is_busy(&self->opening), comparing = is_comparing(self);
+  gboolean exploring = is_exploring(self);
   gboolean recorded = exploring && *wpl_session_info(self->document.session)->command != '\0';
   const char *page = opening ? "opening" : comparing ? "comparison" : exploring ? "workspace" : "welcome";
   /* GTK 4.8 leaks a widget that is hidden while it has the focus, and with it a whole session. */
   gtk_window_set_focus(GTK_WINDOW(self), NULL);
   gtk_stack_set_visible_child_name(self->pages, page);
+  if (!opening)
+    wpl_progress_bar_rest(self->progress);
   gtk_widget_set_visible(self->back, comparing && !opening);
   gtk_widget_set_visible(self->file_controls, exploring);
   gtk_widget_set_visible(self->session_controls, exploring);
   gtk_widget_set_visible(self->run_again, recorded);
-  static const char *const exploring_actions[] = {"export",   "compare",      "find",
-                                                  "show-tab", "previous-run", "next-run"};
+  static const char *const exploring_actions[] = {"export", "compare", "find", "show-tab"};
   for (size_t i = 0; i < G_N_ELEMENTS(exploring_actions); i++)
     enable(self, exploring_actions[i], exploring);
+  enable_run_steps(self);
   enable(self, "run-again", recorded);
   enable(self, "compare-with-previous", exploring && self->previous.session != NULL);
-  enable(self, "show-output", self->invocation != NULL && self->record_dialog != NULL);
+  enable(self, "show-output", self->invocation != NULL && self->output_dialog != NULL);
   update_title(self, comparing);
   if (exploring)
     gtk_widget_grab_focus(wpl_workspace_get_timeline(workspace_of(self)));
@@ -101,6 +119,7 @@ void wpl_window_show_session(WplWindow *self, const char *path, WplModel *model)
   if (model != NULL) {
     self->document = (WplDocument){g_strdup(path), wpl_session_ref(wpl_model_get_session(model))};
     g_signal_connect_object(model, "filter-changed", G_CALLBACK(mark_filter), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(model, "run-changed", G_CALLBACK(enable_run_steps), self, G_CONNECT_SWAPPED);
     g_object_bind_property(wpl_workspace_get_find_bar(workspace_of(self)), "active", self->find, "active",
                            G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
   }
@@ -133,7 +152,7 @@ static void close_session(GSimpleAction *action, GVariant *parameter, gpointer d
   if (wpl_job_is_busy(&self->opening)) {
     wpl_job_cancel(&self->opening);
     wpl_window_update(self);
-  } else if (adw_bin_get_child(self->comparison) != NULL) {
+  } else if (is_comparing(self)) {
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
     adw_bin_set_child(self->comparison, NULL);
     wpl_window_update(self);
@@ -160,9 +179,7 @@ static void find(GSimpleAction *action, GVariant *parameter, gpointer self) {
 static void step_run(GSimpleAction *action, GVariant *parameter, gpointer data) {
   WplModel *model = WPL_WINDOW(data)->model;
   guint run = wpl_model_get_run(model);
-  run = g_str_equal(g_action_get_name(G_ACTION(action)), "next-run") ? run + 1 : run - 1;
-  if (run >= 1 && run <= wpl_runs_count(wpl_model_get_runs(model)))
-    wpl_model_set_run(model, run);
+  wpl_model_set_run(model, g_str_equal(g_action_get_name(G_ACTION(action)), "next-run") ? run + 1 : run - 1);
 }
 
 static void show_tab(GSimpleAction *action, GVariant *name, gpointer self) {
@@ -189,6 +206,7 @@ static void wpl_window_dispose(GObject *object) {
   WplWindow *self = WPL_WINDOW(object);
   wpl_job_cancel(&self->opening);
   g_clear_pointer(&self->record_dialog, gtk_window_destroy);
+  g_clear_pointer(&self->output_dialog, gtk_window_destroy);
   g_clear_pointer(&self->invocation, wpl_invocation_free);
   g_clear_object(&self->offer);
   g_clear_object(&self->model);

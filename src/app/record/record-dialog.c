@@ -4,7 +4,8 @@
 #include "app/record/output-view.h"
 #include "app/record/record-form.h"
 #include "app/record/recording.h"
-#include "app/widgets/paint.h"
+#include "app/widgets/progress-bar.h"
+#include "app/widgets/wording.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -50,6 +51,8 @@ static void set_state(WplRecordDialog *self, State state) {
   gtk_widget_set_sensitive(self->stop, !self->stopped);
   gtk_widget_set_visible(self->open, state == STATE_ENDED && self->path != NULL);
   gtk_widget_set_visible(GTK_WIDGET(self->progress), state == STATE_RUNNING);
+  if (state != STATE_RUNNING)
+    wpl_progress_bar_rest(self->progress);
 }
 
 static void show_text(GtkLabel *label, const char *text) {
@@ -156,10 +159,23 @@ static void go_back(WplRecordDialog *self) {
   gtk_widget_grab_focus(GTK_WIDGET(self->form));
 }
 
-void wpl_record_dialog_ask_for_review(WplRecordDialog *self) {
+void wpl_record_dialog_ask_for_review(WplRecordDialog *self, gboolean of_sample) {
+  gtk_label_set_text(
+      GTK_LABEL(self->review),
+      of_sample
+          ? _("A sample comes without its program, so this command cannot start as it is. Build the program "
+              "from Warpline’s examples, then choose it under Program.")
+          : _("This command comes from the session’s file. It will run on this computer, so read it before "
+              "you "
+              "record."));
   gtk_widget_show(self->review);
   gtk_window_set_default_widget(GTK_WINDOW(self), NULL);
   gtk_window_set_focus(GTK_WINDOW(self), self->cancel);
+}
+
+void wpl_record_dialog_present_output(WplRecordDialog *self) {
+  set_state(self, STATE_ENDED);
+  gtk_window_present(GTK_WINDOW(self));
 }
 
 static void use_recent(GtkWidget *widget, const char *action, GVariant *parts) {
@@ -175,11 +191,8 @@ static void list_recent(WplRecordDialog *self) {
     const WplInvocation *invocation = recent->pdata[i];
     g_autofree char *line =
         g_strstrip(g_strjoin(" ", invocation->options, invocation->environment, invocation->command, NULL));
-    glong length = g_utf8_strlen(line, -1);
-    g_autoptr(GString) label = g_string_new(length > 70 ? "…" : "");
-    g_string_append(label, g_utf8_offset_to_pointer(line, MAX(length - 70, 0)));
-    g_string_replace(label, "_", "__", 0);
-    g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+    g_autofree char *label = wpl_wording_menu_label(line);
+    g_autoptr(GMenuItem) item = g_menu_item_new(label, NULL);
     g_menu_item_set_action_and_target(item, "record.use-recent", "(ssss)", invocation->command,
                                       invocation->directory, invocation->environment, invocation->options);
     g_menu_append_item(self->recent_menu, item);

@@ -23,11 +23,3 @@ void wpl_paint_box(GtkSnapshot *snapshot, graphene_rect_t box, float radius, Gdk
   gtk_snapshot_append_color(snapshot, &color, &box);
   gtk_snapshot_pop(snapshot);
 }
-
-void wpl_progress_bar_show(GtkProgressBar *bar, const char *stage, double fraction) {
-  gtk_progress_bar_set_text(bar, stage);
-  if (fraction < 0)
-    gtk_progress_bar_pulse(bar);
-  else
-    gtk_progress_bar_set_fraction(bar, MIN(fraction, 1));
-}

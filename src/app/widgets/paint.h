@@ -12,6 +12,3 @@ GdkRGBA wpl_paint_kind(WplKind kind);
 /* The widget's text colour, thinned. */
 GdkRGBA wpl_paint_ink(GtkWidget *widget, float alpha);
 void wpl_paint_box(GtkSnapshot *snapshot, graphene_rect_t box, float radius, GdkRGBA color);
-
-/* Pulses if `fraction` is negative. */
-void wpl_progress_bar_show(GtkProgressBar *bar, const char *stage, double fraction);

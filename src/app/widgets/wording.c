@@ -8,6 +8,7 @@
 
 #define LONGEST_NAME 200
 #define LONGEST_TEXT 1500
+#define LONGEST_MENU_LABEL 80
 
 char *wpl_wording_name(const char *name) {
   if (*name == '\0')
@@ -71,6 +72,15 @@ char *wpl_wording_range(WplRange range) {
   return g_strdup_printf("%.*f – %.*f %s", range.start != 0 ? unit.decimals : 0,
                          (double)range.start / unit.size, unit.decimals, (double)range.end / unit.size,
                          unit.name);
+}
+
+char *wpl_wording_menu_label(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  glong excess = MAX(g_utf8_strlen(valid, -1) - LONGEST_MENU_LABEL, 0);
+  GString *label = g_string_new(excess > 0 ? "…" : "");
+  g_string_append(label, g_utf8_offset_to_pointer(valid, excess));
+  g_string_replace(label, "_", "__", 0);
+  return g_string_free(label, FALSE);
 }
 
 char *wpl_wording_path(const char *path) {

@@ -8,12 +8,14 @@ char *wpl_wording_clip(const char *text); /* whole, unless too long for a toolti
 int wpl_wording_compare_names(const char *a, const char *b); /* in the order of their shortened forms */
 char *wpl_wording_site(WplSession *session, WplId id); /* "fog.cu:88"; NULL if it has no file and line */
 char *wpl_wording_thread(WplSession *session, WplId thread);
-
 char *wpl_wording_lane(WplSession *session, WplId id); /* its thread or stream */
 
 /* A point in time, with enough digits to tell apart points `resolution` from each other. */
 char *wpl_wording_instant(int64_t ns, int64_t resolution);
 char *wpl_wording_range(WplRange range); /* "1.20 – 3.52 ms" */
+
+/* For a menu item: the end of a long text, and no underscore taken for a mnemonic. */
+char *wpl_wording_menu_label(const char *text);
 
 /* With the home folder as "~". */
 char *wpl_wording_path(const char *path);
