@@ -1,7 +1,6 @@
 #include "gui/access/tour.h"
 
 #include "app/window.h"
-#include "base/paths.h"
 
 #define MOST_TABS 200
 
@@ -34,24 +33,14 @@ void wpl_tour_tab_to(gpointer widget) {
   }
 }
 
-static char *path_of_sample(const char *name) {
-  g_autofree char *file = g_strconcat("samples/", name, ".warpline", NULL);
-  return wpl_path_of_data(file);
-}
-
-static GtkWindow *open_small(const char *path) {
-  GtkWindow *window = wpl_gui_open(path);
-  wpl_gui_xdotool("mousemove 0 0 getactivewindow windowsize 1280 720");
-  wpl_gui_wait_until(gtk_widget_get_height(GTK_WIDGET(window)) < 900);
-  wpl_gui_settle();
+static GtkWindow *make_small(GtkWindow *window) {
+  wpl_gui_xdotool("mousemove 0 0");
+  wpl_gui_resize(window, 1280, 720);
   return window;
 }
 
 GtkWindow *wpl_tour_open_sample(const char *name) {
-  g_autofree char *path = path_of_sample(name);
-  GtkWindow *window = open_small(path);
-  g_assert_nonnull(wpl_gui_model(window));
-  return window;
+  return make_small(wpl_gui_open_sample(name));
 }
 
 static void select_longest(GtkWindow *window, WplKind kind) {
@@ -90,7 +79,7 @@ static void visit_dialog(const char *keys, const char *type_name, const char *sc
 }
 
 static void tour_first_screen(void) {
-  GtkWindow *window = open_small(NULL);
+  GtkWindow *window = make_small(wpl_gui_open(NULL));
   visit(GTK_WIDGET(window), "first-screen");
   visit_dialog("ctrl+r", "WplRecordDialog", "record");
   visit_dialog("ctrl+question", "GtkShortcutsWindow", "shortcuts");
@@ -121,7 +110,7 @@ static void tour_tables(void) {
 
 static void tour_comparison(void) {
   GtkWindow *window = wpl_tour_open_sample("fog_serial");
-  g_autofree char *other = path_of_sample("fog_atomic");
+  g_autofree char *other = wpl_gui_sample_path("fog_atomic");
   wpl_gui_key("ctrl+d");
   wpl_gui_choose_file(other);
   wpl_gui_dialog(WPL_TYPE_WINDOW);
@@ -134,8 +123,8 @@ static void tour_comparison(void) {
 }
 
 static void tour_warning(void) {
-  GtkWindow *window = open_small(wpl_story_write((WplStory){
-      "story.warpline", 1, .command = "true", .warning = "3 NVTX pops had no push and were ignored."}));
+  GtkWindow *window = make_small(wpl_gui_open(wpl_story_write((WplStory){
+      "story.warpline", 1, .command = "true", .warning = "3 NVTX pops had no push and were ignored."})));
   visit(GTK_WIDGET(window), "warning");
   wpl_gui_finish(window);
 }

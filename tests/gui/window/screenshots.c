@@ -3,20 +3,12 @@
 #include "app/record/record-dialog.h"
 #include "app/settings.h"
 #include "app/window.h"
-#include "base/paths.h"
 #include "gui/window/support.h"
 
 static void take(GtkWindow *window, const char *name) {
   wpl_gui_xdotool("mousemove 0 0");
   gtk_window_set_focus_visible(window, FALSE);
   wpl_gui_screenshot(window, name);
-}
-
-static GtkWindow *open_sample(const char *name) {
-  g_autofree char *file = g_strconcat("samples/", name, ".warpline", NULL), *path = wpl_path_of_data(file);
-  GtkWindow *window = wpl_gui_open(path);
-  g_assert_nonnull(wpl_gui_model(window));
-  return window;
 }
 
 static void click_event(GtkWindow *window, WplKind kind, const char *name) {
@@ -40,7 +32,7 @@ static void take_first_screen(void) {
 }
 
 static void take_fog(void) {
-  GtkWindow *window = open_sample("fog_serial");
+  GtkWindow *window = wpl_gui_open_sample("fog_serial");
   click_event(window, WPL_KIND_LOOP, "histogram");
   take(window, "fog.png");
   g_settings_set_string(wpl_settings(), "style", "dark");
@@ -59,7 +51,7 @@ static void take_fog(void) {
 }
 
 static void take_kernel_metrics(void) {
-  GtkWindow *window = open_sample("window_local");
+  GtkWindow *window = wpl_gui_open_sample("window_local");
   click_event(window, WPL_KIND_KERNEL, "");
   wpl_gui_click_label(window, "Profiling Summary");
   wpl_gui_resize(window, 1600, 1060);

@@ -2,6 +2,7 @@
 
 #include "app/settings.h"
 #include "app/timeline/timeline-private.h"
+#include "base/paths.h"
 
 #include <math.h>
 
@@ -70,6 +71,18 @@ const char *wpl_story_write(WplStory story) {
     add_run(&teller, story.fixed);
   wpl_session_unref(wpl_sketch_finish(&teller.sketch));
   return path;
+}
+
+char *wpl_gui_sample_path(const char *name) {
+  g_autofree char *file = g_strconcat("samples/", name, ".warpline", NULL);
+  return wpl_path_of_data(file);
+}
+
+GtkWindow *wpl_gui_open_sample(const char *name) {
+  g_autofree char *path = wpl_gui_sample_path(name);
+  GtkWindow *window = wpl_gui_open(path);
+  g_assert_nonnull(wpl_gui_model(window));
+  return window;
 }
 
 static gboolean shows(gpointer root, const char *part) {

@@ -27,6 +27,10 @@ typedef struct {
  *   Stream 7      a copy of 6 MB 150–450; blur 520–620, 720–840; <b>sum</b> 920–950 */
 const char *wpl_story_write(WplStory story);
 
+/* `name` is such as "fog_serial". */
+char *wpl_gui_sample_path(const char *name);
+GtkWindow *wpl_gui_open_sample(const char *name);
+
 /* Waits until a label under `root` holds `part`; or until consecutive labels do, a line each. */
 void wpl_gui_expect(gpointer root, const char *part);
 void wpl_gui_expect_no(gpointer root, const char *part);

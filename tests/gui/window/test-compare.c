@@ -1,3 +1,4 @@
+#include "app/compare/change-tables.h"
 #include "app/compare/compare-view.h"
 #include "app/timeline/timeline-private.h"
 #include "app/window.h"
@@ -55,8 +56,33 @@ static void test_compare(void) {
   wpl_gui_finish(window);
 }
 
+/* No event is handled between the swap and the checks, so its answer cannot have come. */
+static void test_swap_under_way(void) {
+  GtkWindow *window = wpl_gui_open_sample("fog_serial");
+  g_autofree char *other = wpl_gui_sample_path("fog_atomic");
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.compare-with-path", "^ay", other);
+  wpl_gui_expect(window, "Fixed\nLong CPU loop");
+  wpl_gui_settle();
+  g_signal_emit_by_name(wpl_gui_find_named(window, "swap"), "clicked");
+  g_assert_false(gtk_widget_is_sensitive(wpl_gui_find_label(window, "Long CPU loop")));
+  g_assert_false(gtk_widget_is_sensitive(wpl_gui_find_label(window, "Pair Renamed")));
+  wpl_gui_expect(window, "New\nLong CPU loop");
+  g_assert_true(gtk_widget_is_sensitive(wpl_gui_find_label(window, "Long CPU loop")));
+  wpl_gui_finish(window);
+}
+
+static void test_sorting_before_rows(void) {
+  WplTableView *table = wpl_change_table_new();
+  GtkWindow *window = wpl_gui_host(GTK_WIDGET(table), 600, 300);
+  wpl_gui_click_label(table, "Before");
+  g_assert_cmpuint(wpl_table_view_get_order(table).column, ==, 1);
+  wpl_gui_close(window);
+}
+
 int main(int argc, char **argv) {
   wpl_gui_test_init(&argc, &argv);
   g_test_add_func("/compare/two-sessions", test_compare);
+  g_test_add_func("/compare/swap-under-way", test_swap_under_way);
+  g_test_add_func("/compare/sorting-before-rows", test_sorting_before_rows);
   return g_test_run();
 }

@@ -43,9 +43,29 @@ static void test_findings_are_of_shown_run(void) {
                   RUN_PERIOD + 1500 * US);
 }
 
+static void wait_for_workers(void) {
+  while (wpl_jobs_are_busy())
+    g_main_context_iteration(NULL, TRUE);
+}
+
+static void test_cancelled_diagnosis_rests(void) {
+  g_autoptr(WplModel) model = open_story();
+  g_assert_null(wpl_model_get_findings(model));
+  wpl_model_set_diagnosis_cancelled(model, TRUE);
+  wait_for_workers();
+  g_assert_null(wpl_model_get_findings(model));
+  g_assert_false(wpl_jobs_are_busy());
+
+  wpl_model_set_run(model, 2);
+  g_assert_null(wpl_model_get_findings(model));
+  wait_for_workers();
+  g_assert_nonnull(wpl_model_get_findings(model));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/model/focus", test_focus);
   g_test_add_func("/model/findings-are-of-shown-run", test_findings_are_of_shown_run);
+  g_test_add_func("/model/cancelled-diagnosis-rests", test_cancelled_diagnosis_rests);
   return g_test_run();
 }

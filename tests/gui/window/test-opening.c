@@ -121,6 +121,25 @@ static void test_failure_keeps_session(void) {
   wpl_gui_finish(window);
 }
 
+static void note_time(gint64 *time) {
+  *time = g_get_monotonic_time();
+}
+
+static void test_frames_end(void) {
+  GtkWindow *window = wpl_gui_open(NULL);
+  g_autoptr(GFile) file = g_file_new_for_path(story);
+  wpl_window_open(WPL_WINDOW(window), file);
+  gtk_progress_bar_pulse(wpl_gui_find(window, GTK_TYPE_PROGRESS_BAR));
+  wpl_gui_settle();
+
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
+  gint64 last_frame = g_get_monotonic_time();
+  gulong handler = g_signal_connect_swapped(clock, "update", G_CALLBACK(note_time), &last_frame);
+  wpl_gui_wait_until(g_get_monotonic_time() - last_frame > G_TIME_SPAN_SECOND);
+  g_signal_handler_disconnect(clock, handler);
+  wpl_gui_finish(window);
+}
+
 static void test_damage(void) {
   const char *path = wpl_story_write((WplStory){"damaged.warpline", 2, .warning = "A <b>warning</b>"});
   sqlite3 *database;
@@ -161,6 +180,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/opening/drop", test_drop);
   g_test_add_func("/opening/trace-cut-short", test_trace_cut_short);
   g_test_add_func("/opening/failure-keeps-session", test_failure_keeps_session);
+  g_test_add_func("/opening/frames-end", test_frames_end);
   g_test_add_func("/opening/damage", test_damage);
   g_test_add_func("/opening/empty-session", test_empty_session);
   g_test_add_func("/opening/arguments", test_arguments);

@@ -106,6 +106,67 @@ static void test_diagnostics(void) {
   wpl_gui_finish(window);
 }
 
+/* No event is handled between starting work and stopping it, so its answer cannot have come. */
+static void test_cancel_diagnostics(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  GtkWidget *pane = wpl_gui_find(window, WPL_TYPE_DIAGNOSTICS_PANE);
+  wpl_model_set_run(wpl_gui_model(window), 1);
+  GtkSpinner *spinner = wpl_gui_find(pane, GTK_TYPE_SPINNER);
+  g_assert_true(gtk_spinner_get_spinning(spinner));
+  gtk_widget_grab_focus(wpl_gui_find_named(pane, "cancel"));
+  g_signal_emit_by_name(wpl_gui_find_named(pane, "cancel"), "clicked");
+  wpl_gui_expect_no(pane, "Long CPU loop");
+  wpl_gui_expect(pane, "Cancelled");
+  wpl_gui_click_label(pane, "Start Again");
+  wpl_gui_expect(pane, "Long CPU loop");
+  g_assert_false(gtk_spinner_get_spinning(spinner));
+  wpl_gui_finish(window);
+}
+
+static void test_stop_statistics(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  GtkWidget *pane = wpl_gui_find(window, WPL_TYPE_STATISTICS_PANE);
+  select_longest(wpl_gui_model(window), WPL_KIND_LOOP);
+  gtk_widget_activate_action(pane, "statistics.stop", NULL);
+  wpl_gui_expect_no(pane, "Duration");
+  wpl_gui_expect(pane, "count_loop_0");
+  gtk_widget_grab_focus(wpl_gui_find_named(pane, "again"));
+  wpl_gui_key("space");
+  wpl_gui_expect(pane, "Duration\n2.40 ms");
+  wpl_gui_expect_no(pane, "Start Again");
+  wpl_gui_finish(window);
+}
+
+static void test_waiting_for_gpu(void) {
+  WplSketch sketch = wpl_sketch_new();
+  wpl_sketch_add(&sketch, (WplLabel){"work", .kind = WPL_KIND_FUNCTION}, 0, 1000 * US, 0);
+  wpl_sketch_call(&sketch, "cudaLaunchKernel", 100 * US, 110 * US);
+  wpl_sketch_add(&sketch, (WplLabel){"blur", .kind = WPL_KIND_KERNEL}, 120 * US, 500 * US, 0);
+  wpl_sketch_call(&sketch, "cudaDeviceSynchronize", 200 * US, 500 * US);
+  wpl_session_unref(wpl_sketch_finish(&sketch));
+  GtkWindow *window = wpl_gui_open(sketch.path);
+  select_longest(wpl_gui_model(window), WPL_KIND_FUNCTION);
+  wpl_gui_expect(window, "Waiting in CUDA calls\n310 µs\nWaiting for the GPU\n300 µs\nOn the CPU\n690 µs");
+  wpl_gui_finish(window);
+}
+
+static void assert_steps(GtkWindow *window, gboolean previous, gboolean next) {
+  GtkWidget *chooser = wpl_gui_find(window, WPL_TYPE_RUN_CHOOSER);
+  g_assert_cmpint(gtk_widget_is_sensitive(wpl_gui_find_named(chooser, "previous")), ==, previous);
+  g_assert_cmpint(gtk_widget_is_sensitive(wpl_gui_find_named(chooser, "next")), ==, next);
+}
+
+static void test_run_arrows(void) {
+  GtkWindow *window = wpl_gui_open(story);
+  assert_steps(window, TRUE, FALSE);
+  wpl_gui_key("alt+Right alt+Left");
+  wpl_gui_expect(window, "Run 1 of 2");
+  assert_steps(window, FALSE, TRUE);
+  wpl_model_set_run(wpl_gui_model(window), WPL_WHOLE_SESSION);
+  assert_steps(window, FALSE, TRUE);
+  wpl_gui_finish(window);
+}
+
 static void test_many_runs(void) {
   WplSketch sketch = wpl_sketch_new();
   for (int64_t start = 0; start < 100000 * US; start += US) {
@@ -164,10 +225,25 @@ static void test_layout(void) {
   wpl_gui_finish(window);
 }
 
+static void list_groups(GtkWidget *widget, GString *titles) {
+  if (GTK_IS_SHORTCUTS_GROUP(widget)) {
+    g_autofree char *title = NULL;
+    g_object_get(widget, "title", &title, NULL);
+    g_string_append_printf(titles, "%s, ", title);
+  }
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    list_groups(child, titles);
+}
+
 static void test_menu(void) {
   GtkWindow *window = wpl_gui_open(story);
   wpl_gui_key("ctrl+question");
-  wpl_gui_expect(wpl_gui_dialog(GTK_TYPE_SHORTCUTS_WINDOW), "Previous view");
+  GtkWindow *shortcuts = wpl_gui_dialog(GTK_TYPE_SHORTCUTS_WINDOW);
+  wpl_gui_expect(shortcuts, "Previous view");
+  g_autoptr(GString) groups = g_string_new(NULL);
+  list_groups(GTK_WIDGET(shortcuts), groups);
+  g_assert_cmpstr(groups->str, ==, "General, Panes, Moving in Time, Events, Rows, Pointer, ");
   wpl_gui_key("Escape");
 
   wpl_gui_click(wpl_gui_find_named(wpl_gui_dialog(ADW_TYPE_APPLICATION_WINDOW), "main_menu"));
@@ -188,6 +264,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/panes/summary", test_summary);
   g_test_add_func("/panes/statistics", test_statistics);
   g_test_add_func("/panes/diagnostics", test_diagnostics);
+  g_test_add_func("/panes/cancel-diagnostics", test_cancel_diagnostics);
+  g_test_add_func("/panes/stop-statistics", test_stop_statistics);
+  g_test_add_func("/panes/waiting-for-gpu", test_waiting_for_gpu);
+  g_test_add_func("/panes/run-arrows", test_run_arrows);
   g_test_add_func("/panes/many-runs", test_many_runs);
   g_test_add_func("/panes/layout", test_layout);
   g_test_add_func("/panes/menu", test_menu);

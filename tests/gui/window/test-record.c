@@ -55,7 +55,12 @@ static void test_record_and_run_again(void) {
   WplModel *model = wait_for_new_session(window, "Warpline");
   g_assert_cmpint(wpl_session_info(wpl_model_get_session(model))->n_events, ==, 6);
   wpl_gui_expect(window, "Run 3 of 3");
-  wpl_gui_click(wpl_gui_find_named(window, "main_menu"));
+
+  /* A form that is opened and left does not take the output's place. */
+  wpl_gui_key("ctrl+r");
+  wpl_gui_dialog(WPL_TYPE_RECORD_DIALOG);
+  wpl_gui_key("Escape");
+  wpl_gui_click(wpl_gui_find_named(wpl_gui_dialog(WPL_TYPE_WINDOW), "main_menu"));
   wpl_gui_click_label(window, "Program Output");
   wpl_gui_wait_until(has_printed(wpl_gui_dialog(WPL_TYPE_RECORD_DIALOG), "good day from /usr\n"));
   wpl_gui_key("Escape");

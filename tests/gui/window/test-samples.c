@@ -1,7 +1,8 @@
 /* Real H100 recordings, explored with the pointer and the keys. */
 #include "app/compare/compare-view.h"
 #include "app/panes/panes.h"
-#include "app/settings.h"
+#include "app/record/record-dialog.h"
+#include "app/samples.h"
 #include "base/units.h"
 #include "gui/window/support.h"
 
@@ -68,6 +69,14 @@ static void test_pytorch(void) {
   wpl_gui_finish(window);
 }
 
+static void test_run_again(void) {
+  GtkWindow *window = wpl_gui_open_sample("fog_serial");
+  wpl_gui_key("F5");
+  wpl_gui_expect(wpl_gui_dialog(WPL_TYPE_RECORD_DIALOG), "A sample comes without its program");
+  wpl_gui_key("Escape");
+  wpl_gui_finish(window);
+}
+
 static void test_smallest_screen(void) {
   for (const WplSample *sample = wpl_samples; sample->file != NULL; sample++) {
     g_autofree char *path = wpl_sample_path(sample);
@@ -89,6 +98,7 @@ int main(int argc, char **argv) {
   wpl_gui_test_init(&argc, &argv);
   g_test_add_func("/samples/fog", test_fog);
   g_test_add_func("/samples/pytorch", test_pytorch);
+  g_test_add_func("/samples/run-again", test_run_again);
   g_test_add_func("/samples/smallest-screen", test_smallest_screen);
   return g_test_run();
 }

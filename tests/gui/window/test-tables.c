@@ -86,6 +86,25 @@ static void test_stop(void) {
   wpl_gui_close(window);
 }
 
+/* No event is handled between starting work and stopping it, so its answer cannot have come. */
+static void test_start_again(void) {
+  static const char *const tabs[][2] = {
+      {"alt+2", "blur"}, {"alt+3", "count_loop_0"}, {"alt+4", "cudaMemcpyAsync"}};
+  GtkWindow *window = wpl_gui_open(story);
+  for (guint i = 0; i < G_N_ELEMENTS(tabs); i++) {
+    wpl_gui_key(tabs[i][0]);
+    WplTableView *table = wpl_gui_find(window, WPL_TYPE_TABLE_VIEW);
+    wpl_model_set_run(wpl_gui_model(window), 1 + i % 2);
+    gtk_widget_activate_action(GTK_WIDGET(table), "table.stop", NULL);
+    wpl_gui_expect_no(table, tabs[i][1]);
+    g_assert_cmpuint(wpl_table_view_get_rows(table)->len, ==, 0);
+    gtk_widget_grab_focus(wpl_gui_find_named(table, "again"));
+    wpl_gui_key("space");
+    wpl_gui_expect(table, tabs[i][1]);
+  }
+  wpl_gui_finish(window);
+}
+
 static void test_events(void) {
   GtkWindow *window = wpl_gui_open(wpl_story_write((WplStory){"long.warpline", 25}));
   WplModel *model = wpl_gui_model(window);
@@ -126,6 +145,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/tables/call-tree", test_call_tree);
   g_test_add_func("/tables/keyboard", test_keyboard);
   g_test_add_func("/tables/stop", test_stop);
+  g_test_add_func("/tables/start-again", test_start_again);
   g_test_add_func("/tables/events", test_events);
   return g_test_run();
 }

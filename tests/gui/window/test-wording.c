@@ -24,9 +24,18 @@ static void test_names(void) {
   g_assert_cmpuint(strlen(tooltip), <, 2000);
 }
 
+static void test_menu_labels(void) {
+  assert_text(wpl_wording_menu_label("fog_serial\xff"), "fog__serial\uFFFD");
+  g_autofree char *folder = g_strnfill(500, 'x'), *path = g_strconcat(folder, "/end", NULL);
+  g_autofree char *label = wpl_wording_menu_label(path);
+  g_assert_true(g_str_has_prefix(label, "…x") && g_str_has_suffix(label, "/end"));
+  g_assert_cmpuint(strlen(label), <, 100);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/wording/times", test_times);
   g_test_add_func("/wording/names", test_names);
+  g_test_add_func("/wording/menu-labels", test_menu_labels);
   return g_test_run();
 }
