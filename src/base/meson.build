@@ -2,7 +2,17 @@ base_deps = [gio_dep, math_dep, yajl_dep]
 base_dep = declare_dependency(
   link_with: static_library(
     'base',
-    files('error.c', 'json.c', 'language.c', 'paths.c', 'progress.c', 'stored-text.c', 'text.c', 'units.c'),
+    files(
+      'draft.c',
+      'error.c',
+      'json.c',
+      'language.c',
+      'paths.c',
+      'progress.c',
+      'stored-text.c',
+      'text.c',
+      'units.c',
+    ),
     include_directories: project_includes,
     dependencies: base_deps,
   ),

@@ -50,3 +50,17 @@ char *wpl_path_of_data(const char *name) {
 char *wpl_path_of_translations(void) {
   return find("po", WPL_LOCALE_DIR, NULL);
 }
+
+char *wpl_path_absolute(const char *path) {
+  g_autofree char *here = g_get_current_dir();
+  g_autofree char *whole = g_build_filename(g_path_is_absolute(path) ? "/" : here, path, "/", NULL);
+  const char *last_step_up = g_strrstr(whole, "/../");
+  if (last_step_up == NULL)
+    return g_canonicalize_filename(whole, NULL);
+  const char *rest = last_step_up + strlen("/../");
+  g_autofree char *folder = g_strndup(whole, rest - whole);
+  g_autofree char *resolved = realpath(folder, NULL);
+  if (resolved == NULL) /* there is no such file, and opening this name says why */
+    return g_strndup(whole, strlen(whole) - 1);
+  return g_canonicalize_filename(rest + strspn(rest, "/"), resolved);
+}

@@ -46,7 +46,7 @@ static int export_png(const char *input, const WplSelection *selection, const ch
   add_option(builder, "--entry", selection->entry);
   add_option(builder, "--from", selection->from);
   add_option(builder, "--to", selection->to);
-  g_autofree char *absolute = g_canonicalize_filename(input, NULL);
+  g_autofree char *absolute = wpl_path_absolute(input);
   g_strv_builder_add(builder, absolute);
   g_auto(GStrv) command = g_strv_builder_end(builder);
   execv(program, command);

@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
+#include "base/draft.h"
 #include "base/error.h"
-#include "formats/draft.h"
 
 #include <glib/gi18n.h>
 

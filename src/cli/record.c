@@ -132,7 +132,7 @@ static gboolean check(Request *request, GError **error) {
       return refuse(error, _("--env takes NAME=VALUE, not “%s”."), *setting);
   for (char **folder = request->source_dirs; folder != NULL && *folder != NULL; folder++) {
     g_autofree char *given = *folder;
-    *folder = g_canonicalize_filename(given, NULL);
+    *folder = wpl_path_absolute(given);
     if (!g_file_test(given, G_FILE_TEST_IS_DIR))
       return refuse(error, _("“%s”, given to --source-dir, is not a folder."), given);
   }
@@ -299,7 +299,7 @@ static int run(int argc, char **argv, GError **error) {
         n_passes);
   int exit_status = 0;
   g_autofree char *output = is_valid ? record(&request, &exit_status, &fault) : NULL;
-  g_autofree char *path = output != NULL ? g_canonicalize_filename(output, NULL) : NULL;
+  g_autofree char *path = output != NULL ? wpl_path_absolute(output) : NULL;
   if (output != NULL && !request.is_for_remote)
     wpl_print_recording_summary(output);
   WplRecordStatus last = request.last_status;

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/paths.h"
 #include "cli/command.h"
 #include "cli/record.h"
 #include "spool/folder.h"
@@ -19,7 +20,7 @@ static int run(int argc, char **argv, GError **error) {
   g_autoptr(GOptionContext) context = wpl_command_options(&wpl_command_recover, entries);
   if (!wpl_command_parse(context, &argc, &argv, 1, 1, error))
     return 0;
-  g_autofree char *spool = g_canonicalize_filename(argv[0], NULL);
+  g_autofree char *spool = wpl_path_absolute(argv[0]);
   if (output == NULL)
     output = g_str_has_suffix(spool, WPL_SPOOL_SUFFIX)
                  ? g_strndup(spool, strlen(spool) - strlen(WPL_SPOOL_SUFFIX))

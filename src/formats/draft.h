@@ -1,21 +1,3 @@
-/* An output file in the making. It is written under a hidden name beside its target, so that a failure or
- * Ctrl+C leaves the target as it was. */
 #pragma once
 
-#include <glib.h>
-#include <stdio.h>
-
-/* Fails if `output` is one of the NULL-terminated `inputs` under any name, or is not an ordinary file. */
-gboolean wpl_check_output(const char *output, const char *const *inputs, GError **error);
-
-typedef struct {
-  char *path; /* of the draft */
-  char *target;
-  FILE *stream; /* write here, or to `path` */
-} WplDraft;
-
-WplDraft *wpl_draft_new(const char *target, GError **error);
-gboolean wpl_draft_commit(WplDraft *draft, GError **error);
-/* Removes it unless committed. */
-void wpl_draft_free(WplDraft *draft);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplDraft, wpl_draft_free)
+#include "base/draft.h"

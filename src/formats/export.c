@@ -1,8 +1,8 @@
 #include "formats/export.h"
 
+#include "base/draft.h"
 #include "formats/chrome/write.h"
 #include "formats/copy.h"
-#include "formats/draft.h"
 #include "formats/html/page.h"
 #include "formats/sql/query.h"
 #include "formats/sql/tables.h"
@@ -36,7 +36,7 @@ static gboolean write_draft(WplSession *session, const WplExport *request, const
   switch (request->format) {
   case WPL_EXPORT_HTML: return wpl_write_html(session, request, draft->stream, progress, error);
   case WPL_EXPORT_CHROME: return wpl_write_chrome(session, &request->focus, draft->stream, progress, error);
-  case WPL_EXPORT_SQLITE: return wpl_sql_save(session, &request->focus, draft->path, progress, error);
+  case WPL_EXPORT_SQLITE: return wpl_sql_save(session, &request->focus, draft, progress, error);
   default:
     return wpl_sql_query(session, &request->focus, "SELECT * FROM events", WPL_ROWS_CSV, draft->stream,
                          progress, error);

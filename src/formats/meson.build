@@ -8,7 +8,6 @@ formats_sources = files(
   'chrome/records.c',
   'chrome/write.c',
   'copy.c',
-  'draft.c',
   'export.c',
   'html/findings.c',
   'html/markup.c',

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/draft.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/paths.h"
@@ -86,6 +87,49 @@ static void test_paths(void) {
   assert_path(WPL_BIN_DIR, wpl_path_of_data, WPL_DATA_DIR);
 }
 
+static void assert_absolute(const char *typed, const char *below_prefix) {
+  g_autofree char *found = wpl_path_absolute(typed);
+  g_autofree char *expected = g_strconcat(prefix, below_prefix, NULL);
+  g_assert_cmpstr(found, ==, expected);
+}
+
+static void test_paths_through_a_link(void) {
+  prefix = wpl_scratch_folder();
+  wpl_scratch_put(prefix, "disk/work/file", "");
+  g_autofree char *link = g_build_filename(prefix, "link", NULL), *before = g_get_current_dir();
+  g_assert_no_errno(symlink("disk/work", link));
+  g_assert_no_errno(chdir(link));
+  g_setenv("PWD", link, TRUE);
+  assert_absolute("./new", "/link/new");
+  assert_absolute("a..b/", "/link/a..b");
+  assert_absolute("..", "/disk");
+  assert_absolute("..//new", "/disk/new");
+  assert_absolute("../../link/../work/file", "/disk/work/file");
+  assert_absolute("absent/../file", "/link/absent/../file");
+  g_assert_no_errno(chdir(before));
+}
+
+static void test_draft(void) {
+  const char *target = wpl_scratch_file("target", "old", -1);
+  g_autofree char *folder = g_path_get_dirname(target);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(wpl_draft_new(folder, &error));
+  g_assert_error(error, WPL_ERROR, WPL_ERROR_FAILED);
+
+  for (int commits = FALSE; commits <= TRUE; commits++) {
+    WplDraft *draft = wpl_draft_new(target, NULL);
+    fputs("new", draft->stream);
+    g_assert_no_errno(close(wpl_draft_open_scratch(draft, NULL)));
+    g_assert_true(!commits || wpl_draft_commit(draft, NULL));
+    wpl_draft_free(draft);
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(target, &text, NULL, NULL));
+    g_assert_cmpstr(text, ==, commits ? "new" : "old");
+  }
+  g_assert_no_errno(unlink(target));
+  g_assert_no_errno(rmdir(folder)); /* nothing else was left in it */
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/base/quantities", test_quantities);
@@ -93,5 +137,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/base/text-stays-text", test_text_stays_text);
   g_test_add_func("/base/json", test_json);
   g_test_add_func("/base/paths", test_paths);
+  g_test_add_func("/base/paths-through-a-link", test_paths_through_a_link);
+  g_test_add_func("/base/draft", test_draft);
   return g_test_run();
 }

@@ -1,6 +1,7 @@
 #include "formats/nvidia/nsys-rep.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 
 #include <glib/gi18n.h>
 
@@ -24,7 +25,7 @@ char *wpl_export_nsys_rep(const char *path, const char *folder, const WplProgres
     return NULL;
 
   /* nsys goes by the name's ending, and a name could pass for an option. */
-  g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+  g_autofree char *absolute = wpl_path_absolute(path);
   g_autoptr(GFile) link = g_file_new_build_filename(folder, "report.nsys-rep", NULL);
   g_autofree char *exported = g_build_filename(folder, "report.sqlite", NULL);
   if (!g_file_make_symbolic_link(link, absolute, NULL, error))

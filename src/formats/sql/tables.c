@@ -1,10 +1,7 @@
 #include "formats/sql/tables.h"
 
-#include "base/error.h"
 #include "formats/keys.h"
 #include "formats/walk.h"
-
-#include <glib/gi18n.h>
 
 #define OPERATIONS_PER_CHECK 10000
 
@@ -143,18 +140,13 @@ sqlite3 *wpl_sql_open(WplSession *session, const WplFocus *focus, const WplProgr
   return filler.connection;
 }
 
-gboolean wpl_sql_save(WplSession *session, const WplFocus *focus, const char *path,
+gboolean wpl_sql_save(WplSession *session, const WplFocus *focus, const WplDraft *draft,
                       const WplProgress *progress, GError **error) {
-  g_autofree char *absolute = g_canonicalize_filename(path, NULL); /* so that it cannot pass for a URI */
-  Filler filler = open_filled(session, focus, absolute, progress);
+  Filler filler = open_filled(session, focus, draft->path, progress);
   execute(&filler, "CREATE TABLE events AS SELECT * FROM session_events;"
                    "PRAGMA application_id = " G_STRINGIFY(WPL_ROWS_APPLICATION_ID));
   sqlite3_close(filler.connection);
   if (!wpl_walk_step(focus, focus->range.end, progress, error) || !wpl_session_check(session, error))
     return FALSE;
-  if (filler.status != SQLITE_OK)
-    g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
-                _("Cannot write the database: %s. Check that its folder has room."),
-                sqlite3_errstr(filler.status));
-  return filler.status == SQLITE_OK;
+  return filler.status == SQLITE_OK || wpl_draft_fail(draft, sqlite3_errstr(filler.status), error);
 }

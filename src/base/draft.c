@@ -1,6 +1,7 @@
-#include "formats/draft.h"
+#include "base/draft.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -26,32 +27,50 @@ gboolean wpl_check_output(const char *output, const char *const *inputs, GError 
   return TRUE;
 }
 
-static gboolean fail(const WplDraft *draft, GError **error) {
+gboolean wpl_draft_fail(const WplDraft *draft, const char *cause, GError **error) {
   g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
-              _("Cannot write %s: %s. Check that its folder exists, can be written to and has room."),
-              draft->target, g_strerror(errno));
+              _("Cannot write %s: %s. Choose a file in a folder that you may write to and that has room."),
+              draft->target, cause);
   return FALSE;
 }
 
+/* The name does not grow with the target's, which may already be as long as a name can be. */
+static int create_beside(const WplDraft *draft, int mode, char **created, GError **error) {
+  g_autofree char *folder = g_path_get_dirname(draft->target);
+  g_autofree char *absolute = wpl_path_absolute(folder);
+  g_autofree char *path = g_build_filename(absolute, ".warpline-XXXXXX.partial", NULL);
+  int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, mode);
+  if (descriptor < 0)
+    wpl_draft_fail(draft, g_strerror(errno), error);
+  else
+    *created = g_steal_pointer(&path);
+  return descriptor;
+}
+
 WplDraft *wpl_draft_new(const char *target, GError **error) {
-  g_autoptr(WplDraft) draft = g_new0(WplDraft, 1);
-  g_autofree char *folder = g_path_get_dirname(target);
-  g_autofree char *path = g_build_filename(folder, ".warpline-XXXXXX", NULL);
-  draft->target = g_strdup(target);
-  int descriptor = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0666);
-  if (descriptor < 0) {
-    fail(draft, error);
+  if (!wpl_check_output(target, (const char *[]){NULL}, error))
     return NULL;
-  }
-  draft->path = g_steal_pointer(&path);
+  g_autoptr(WplDraft) draft = g_new0(WplDraft, 1);
+  draft->target = g_strdup(target);
+  int descriptor = create_beside(draft, 0666, &draft->path, error);
+  if (descriptor < 0)
+    return NULL;
   draft->stream = fdopen(descriptor, "w");
   return g_steal_pointer(&draft);
 }
 
+int wpl_draft_open_scratch(const WplDraft *draft, GError **error) {
+  g_autofree char *path = NULL;
+  int descriptor = create_beside(draft, 0600, &path, error);
+  if (path != NULL)
+    g_unlink(path);
+  return descriptor;
+}
+
 gboolean wpl_draft_commit(WplDraft *draft, GError **error) {
-  gboolean has_failed = ferror(draft->stream) != 0;
-  if (fclose(g_steal_pointer(&draft->stream)) != 0 || has_failed || g_rename(draft->path, draft->target) != 0)
-    return fail(draft, error);
+  if (fflush(draft->stream) != 0 || ferror(draft->stream) || fsync(fileno(draft->stream)) != 0 ||
+      g_rename(draft->path, draft->target) != 0)
+    return wpl_draft_fail(draft, g_strerror(errno), error);
   g_clear_pointer(&draft->path, g_free);
   return TRUE;
 }
