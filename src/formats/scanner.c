@@ -132,7 +132,7 @@ void wpl_scan(WplScanner *scanner, const char *table, const char *columns,
      * UTF-16, are longer than they are stored. */
     if (n_rows * LEAST_ROW_BYTES + cells.bytes_read / 4 > scanner->file_bytes)
       set_damaged(scanner, _("it repeats itself"));
-    else if (n_rows % ROWS_PER_STEP == 0)
+    else if (n_rows % ROWS_PER_STEP == 0 && scanner->error == NULL) /* `on_row` may have scanned too */
       wpl_importer_step(scanner->importer, fraction_read(scanner), &scanner->error);
   }
 }

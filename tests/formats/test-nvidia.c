@@ -186,6 +186,30 @@ static void test_bad_databases(void) {
   wpl_assert_unreadable(cut, WPL_ERROR_DAMAGED, "damaged");
 }
 
+static void cancel_at_step(const char *stage, double fraction, gpointer steps_left) {
+  if (--*(int *)steps_left == 0)
+    g_cancellable_cancel(g_cancellable_get_current());
+}
+
+/* The first row of NVTX_EVENTS has a domain that is not known yet, which starts a scan inside the scan. */
+static void test_cancel_at_each_step(void) {
+  const char *path = wpl_make_database("nsys.sql", NULL);
+  for (int step = 1;; step++) {
+    int steps_left = step;
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_autoptr(GError) error = NULL;
+    g_cancellable_push_current(cancellable);
+    g_autoptr(WplSession) session =
+        wpl_open(path, &(WplProgress){cancellable, cancel_at_step, &steps_left}, &error);
+    g_cancellable_pop_current(cancellable);
+    if (steps_left > 0) {
+      g_assert_nonnull(session);
+      break;
+    }
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  }
+}
+
 static void test_input_is_left_alone(void) {
   const char *path = wpl_make_database("nsys.sql", "PRAGMA journal_mode = WAL");
   g_autoptr(WplSession) session = wpl_must_import(path);
@@ -227,5 +251,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/databases/long-name-in-every-row", test_long_name_in_every_row);
   g_test_add_func("/databases/bad", test_bad_databases);
   g_test_add_func("/databases/input-is-left-alone", test_input_is_left_alone);
+  g_test_add_func("/databases/cancel-at-each-step", test_cancel_at_each_step);
   return g_test_run();
 }
