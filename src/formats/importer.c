@@ -34,6 +34,7 @@ void wpl_importer_init(WplImporter *importer, const char *path, WplWriter *write
       .coder = wpl_coder_nvtx_new(writer),
       .descriptions = g_ptr_array_new_with_free_func(g_free),
       .calls_by_thread = g_array_new(FALSE, TRUE, sizeof(ThreadCalls)),
+      .steps = g_array_new(FALSE, FALSE, sizeof(WplRunMark)),
   };
   wpl_writer_info(writer)->title = wpl_writer_text(writer, name);
 }
@@ -44,6 +45,7 @@ void wpl_importer_clear(WplImporter *importer) {
   g_clear_pointer(&importer->coder, wpl_coder_nvtx_free);
   g_clear_pointer(&importer->descriptions, g_ptr_array_unref);
   g_clear_pointer(&importer->calls_by_thread, g_array_unref);
+  g_clear_pointer(&importer->steps, g_array_unref);
 }
 
 gboolean wpl_importer_step(WplImporter *importer, double fraction, GError **error) {
@@ -179,7 +181,8 @@ gboolean wpl_overhead_kind(const char *name, WplKind *kind) {
 
 void wpl_importer_add_step(WplImporter *importer, const char *name, WplRange range) {
   if (g_str_has_prefix(name, "ProfilerStep#") && range.start <= range.end)
-    wpl_writer_add(importer->writer, WPL_TABLE_RUNS, &(WplRunMark){name, range.start, range.end});
+    g_array_append_vals(importer->steps,
+                        &(WplRunMark){wpl_writer_text(importer->writer, name), range.start, range.end}, 1);
 }
 
 /* PyTorch numbers each call of an operator, as in "aten::mm, seq = 7, op_id = 312, sizes = […]". Without the
@@ -272,7 +275,7 @@ static void add_first_slow_calls(WplImporter *importer) {
     WplRecord call = g_array_index(importer->calls_by_thread, ThreadCalls, thread).first_slow;
     if (call.label == 0)
       continue;
-    if (!importer->knows_startup && call.end <= importer->first_gpu_work)
+    if (!importer->is_own_export && call.end <= importer->first_gpu_work)
       call.label = wpl_importer_flagged(importer, call.label, WPL_LABEL_STARTUP);
     wpl_writer_add_event(importer->writer, &call);
   }
@@ -344,6 +347,8 @@ static void finish_devices_and_streams(WplImporter *importer, WplId main) {
 
 void wpl_importer_finish(WplImporter *importer) {
   add_first_slow_calls(importer);
+  for (guint i = 0; i < importer->steps->len && !importer->is_own_export; i++)
+    wpl_writer_add(importer->writer, WPL_TABLE_RUNS, &g_array_index(importer->steps, WplRunMark, i));
   wpl_coder_nvtx_finish(importer->coder);
   WplId main = main_process(importer);
   finish_processes(importer, main);

@@ -18,14 +18,14 @@ typedef struct {
   WplWriter *writer;
   const WplProgress *progress;
   WplRange seen;          /* of the events so far; start > end while there are none */
-  gboolean knows_startup; /* the file marks start-up itself, so none is guessed */
+  gboolean is_own_export; /* it marks its start-up and runs itself, so none is guessed */
 
   /* Private */
   int64_t first_gpu_work;
   WplMemo *rows, *annotations;
   WplCoderNvtx *coder;
   GPtrArray *descriptions;
-  GArray *calls_by_thread;
+  GArray *calls_by_thread, *steps;
 } WplImporter;
 
 void wpl_importer_init(WplImporter *importer, const char *path, WplWriter *writer,

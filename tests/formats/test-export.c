@@ -90,6 +90,56 @@ static void test_range_holds_what_starts_in_it(void) {
   }
 }
 
+static void test_range_ends_its_last_run(void) {
+  g_autofree char *pytorch = wpl_fixture("pytorch.json");
+  g_autoptr(WplSession) session = wpl_open_text(pytorch);
+  for (size_t i = 0; i < G_N_ELEMENTS(importable); i++) {
+    g_autoptr(WplSession) part =
+        wpl_must_import(export(session, importable[i], wpl_focus_of_range((WplRange){0, 30000})));
+    wpl_assert_rows(part, "SELECT name, start, end FROM runs", "ProfilerStep#4,0,30000");
+  }
+}
+
+/* The rows of a query on `e`, a Chrome export's events. */
+static char *query_chrome(WplSession *session, WplFocus focus, const char *query) {
+  g_autofree char *json = contents_of(export(session, WPL_EXPORT_CHROME, focus));
+  g_assert_null(strchr(json, '\''));
+  g_autofree char *sql = g_strdup_printf(
+      "WITH e AS (SELECT value ->> 'ph' AS ph, value ->> 'name' AS name, value ->> 'tid' AS tid"
+      " FROM json_each('%s', '$.traceEvents')) %s",
+      json, query);
+  return wpl_rows_of(session, sql);
+}
+
+/* Viewers leave out a slice that reaches beyond the one it starts in, and object to an arrow with no start.
+ */
+static void test_chrome_keeps_to_the_format(void) {
+  WplSketch sketch = wpl_sketch_new();
+  wpl_sketch_add(&sketch, (WplLabel){"inner", .kind = WPL_KIND_FUNCTION}, 0, 10, 0);
+  wpl_sketch_add(&sketch, (WplLabel){"outer", .kind = WPL_KIND_LOOP}, 0, 100, 3);
+  wpl_sketch_call(&sketch, "cudaLaunchKernel", 10, 20);
+  WplId launch = wpl_writer_add(sketch.writer, WPL_TABLE_LAUNCHES, &(WplLaunch){.device = sketch.device});
+  wpl_sketch_add(&sketch, (WplLabel){"kernel", .kind = WPL_KIND_KERNEL, .launch = launch}, 60, 200, 0);
+  wpl_sketch_add(&sketch, (WplLabel){"across", "library", WPL_KIND_RANGE}, 50, 150, 0);
+  wpl_sketch_add(&sketch, (WplLabel){"after", .kind = WPL_KIND_LOOP}, 100, 160, 0);
+  wpl_writer_add(sketch.writer, WPL_TABLE_RUNS, &(WplRunMark){"run", 0, 100});
+  wpl_writer_add(sketch.writer, WPL_TABLE_RUNS, &(WplRunMark){"run", 40, 140});
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  assert_round_trips(sketch.path);
+
+  WplFocus all = wpl_focus_of_session(session), late = wpl_focus_of_range((WplRange){55, 99});
+  g_autofree char *slices = query_chrome(
+      session, all,
+      "SELECT name, ph, tid FROM e WHERE ph IN ('X', 'b', 'e') AND name != 'kernel' ORDER BY 1, 2, 3");
+  g_assert_cmpstr(slices, ==,
+                  "across,b,100\nacross,e,100\nafter,X,100\ncudaLaunchKernel,X,100\ninner,X,100\nouter,X,"
+                  "100\nrun,X,0\nrun,X,1");
+  g_autofree char *arrow = query_chrome(session, all, "SELECT ph FROM e WHERE name = 'ac2g'");
+  g_assert_cmpstr(arrow, ==, "s\nf");
+  g_autofree char *no_arrow = query_chrome(session, late, "SELECT name FROM e WHERE ph != 'M'");
+  g_assert_cmpstr(no_arrow, ==, "kernel");
+}
+
 /* Each text that a file can supply is markup and a formula, and its loop leaves the GPU idle. */
 static WplSession *session_of_markup(void) {
   static const char evil[] = "=<script>\"'&%s";
@@ -247,6 +297,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/export/round-trips", test_round_trips);
   g_test_add_func("/export/range-holds-what-starts-in-it", test_range_holds_what_starts_in_it);
   g_test_add_func("/export/chrome-keeps-the-report", test_chrome_keeps_the_report);
+  g_test_add_func("/export/range-ends-its-last-run", test_range_ends_its_last_run);
+  g_test_add_func("/export/chrome-keeps-to-the-format", test_chrome_keeps_to_the_format);
   g_test_add_func("/export/html", test_html);
   g_test_add_func("/export/csv", test_csv);
   g_test_add_func("/export/input-is-never-overwritten", test_input_is_never_overwritten);

@@ -176,6 +176,7 @@ WplId wpl_chrome_label(WplImporter *importer, const WplFields *fields, WplKind k
     label = wpl_label_of_copy(direction_in(name), memory_after(name, "("), memory_after(name, "-> "), 0);
   else if (kind == WPL_KIND_MEMSET)
     label = wpl_label_of_memset(memory_after(name, "("), 0);
+  label.domain = wpl_fields_text(fields, WPL_FIELD_DOMAIN);
   label.site = site_of(importer, fields);
   label.flags |= count_in(fields, WPL_FIELD_FLAGS);
   if (wpl_fields_number(fields, WPL_FIELD_GRAPH) != 0 && wpl_kind_is(kind, WPL_KINDS_GPU))

@@ -340,7 +340,7 @@ static void on_file(const WplFields *fields, gpointer user_data) {
                              "%s entries have no readable time and were left out.", reader->n_untimed),
                     wpl_format_count(reader->n_untimed).text);
 
-  reader->importer->knows_startup = wpl_fields_have(fields, WPL_FIELD_CUT_SHORT); /* it is our own export */
+  reader->importer->is_own_export = wpl_fields_have(fields, WPL_FIELD_CUT_SHORT);
   WplInfo *info = wpl_writer_info(writer);
   info->producer = wpl_fields_have(fields, WPL_FIELD_SCHEMA_VERSION) ? "PyTorch profiler" : "Chrome trace";
   info->entry = wpl_writer_text(writer, wpl_fields_text(fields, WPL_FIELD_ENTRY));

@@ -14,8 +14,11 @@
 typedef struct {
   WplSession *session;
   WplJson *json;
+  const WplFocus *focus;
   int64_t shift;
   gboolean pids_clash, device_indexes_clash; /* as they may in a merged session */
+  GArray **open_slices;                      /* WplRange by thread, outermost first */
+  int64_t n_async;
 } Writer;
 
 typedef struct {
@@ -166,8 +169,39 @@ static void put_counter_value(const Writer *writer, const WplEvent *interval, co
   end_arguments_and_event(writer->json);
 }
 
+/* Whether a thread's event nests with its slices so far, as the format demands. Then it becomes one. Events
+ * come by start, so only those that start with it can lie inside it. */
+static gboolean nest(Writer *writer, WplId thread, WplRange range) {
+  if (writer->open_slices[thread] == NULL)
+    writer->open_slices[thread] = g_array_new(FALSE, FALSE, sizeof(WplRange));
+  GArray *open = writer->open_slices[thread];
+  const WplRange *slices = (const WplRange *)open->data;
+  guint depth = open->len;
+  while (depth > 0 && slices[depth - 1].end <= range.start)
+    depth--;
+  g_array_set_size(open, depth);
+  while (depth > 0 && slices[depth - 1].start == range.start && slices[depth - 1].end < range.end)
+    depth--;
+  if (depth > 0 && slices[depth - 1].end < range.end)
+    return FALSE;
+  g_array_insert_val(open, depth, range);
+  return TRUE;
+}
+
+/* Leaves the event open. */
+static void begin_slice(const Writer *writer, const WplEvent *event, const char *phase, int64_t time) {
+  const WplLabel *label = wpl_session_label(writer->session, event->label);
+  g_autofree char *longer_name = name_with_memory(label);
+  begin_event(writer->json, phase, longer_name != NULL ? longer_name : label->name,
+              track_of(writer, event->lane));
+  const char *call_category = label->flags & WPL_LABEL_DRIVER ? "cuda_driver" : "cuda_runtime";
+  wpl_json_string(writer->json, "cat",
+                  wpl_kind_is(label->kind, WPL_KINDS_CALLS) ? call_category : categories[label->kind]);
+  put_time(writer->json, "ts", time + writer->shift);
+}
+
 static void put_event(const WplEvent *event, gpointer user_data) {
-  const Writer *writer = user_data;
+  Writer *writer = user_data;
   WplJson *json = writer->json;
   const WplLane *lane = wpl_session_lane(writer->session, event->lane);
   if (lane->row == WPL_ROW_COUNTER) {
@@ -175,14 +209,12 @@ static void put_event(const WplEvent *event, gpointer user_data) {
     return;
   }
   const WplLabel *label = wpl_session_label(writer->session, event->label);
-  g_autofree char *longer_name = name_with_memory(label);
-  begin_event(json, label->kind == WPL_KIND_MARK ? "i" : "X", longer_name != NULL ? longer_name : label->name,
-              track_of(writer, event->lane));
-  const char *call_category = label->flags & WPL_LABEL_DRIVER ? "cuda_driver" : "cuda_runtime";
-  wpl_json_string(json, "cat",
-                  wpl_kind_is(label->kind, WPL_KINDS_CALLS) ? call_category : categories[label->kind]);
-  put_time(json, "ts", event->start + writer->shift);
-  if (label->kind != WPL_KIND_MARK)
+  gboolean is_async =
+      lane->row != WPL_ROW_STREAM && !nest(writer, lane->owner, (WplRange){event->start, event->end});
+  begin_slice(writer, event, label->kind == WPL_KIND_MARK ? "i" : is_async ? "b" : "X", event->start);
+  if (is_async)
+    wpl_json_integer(json, "id", ++writer->n_async);
+  else if (label->kind != WPL_KIND_MARK)
     put_time(json, "dur", wpl_event_duration(event));
 
   wpl_json_begin_object(json, "args");
@@ -200,8 +232,15 @@ static void put_event(const WplEvent *event, gpointer user_data) {
                    event->value);
   put_label(writer, label);
   end_arguments_and_event(json);
+  if (is_async) {
+    begin_slice(writer, event, "e", event->end);
+    wpl_json_integer(json, "id", writer->n_async);
+    wpl_json_end_object(json);
+  }
 
-  if (lane->row == WPL_ROW_STREAM && event->launched != WPL_NO_TIME)
+  /* An arrow may lack its end, but not its start. */
+  if (lane->row == WPL_ROW_STREAM && event->launched != WPL_NO_TIME &&
+      event->launched >= writer->focus->counted.start)
     put_flow(writer, event, "f");
   else if (event->correlation != 0 &&
            (label->kind == WPL_KIND_CALL_LAUNCH || label->kind == WPL_KIND_CALL_COPY))
@@ -255,16 +294,21 @@ static void put_names(const Writer *writer) {
   }
 }
 
-static void put_runs(const Writer *writer, const WplFocus *focus) {
+/* The runs of merged ranks overlap, so one that starts before the last has ended opens another track. */
+static void put_runs(const Writer *writer) {
+  Track track = {RUNS_PID};
+  int64_t last_end = 0;
   for (WplId id = 1; id <= wpl_session_count(writer->session, WPL_TABLE_RUNS); id++) {
     if (id == 1) {
       begin_metadata(writer->json, "process_name", (Track){RUNS_PID}, "Runs");
       end_arguments_and_event(writer->json);
     }
     WplRunMark run = *wpl_session_run_mark(writer->session, id);
-    if (!wpl_focus_clip_run(focus, &run))
+    if (!wpl_focus_clip_run(writer->focus, &run))
       continue;
-    begin_event(writer->json, "X", run.name, (Track){RUNS_PID});
+    track.tid += run.start < last_end;
+    last_end = run.end;
+    begin_event(writer->json, "X", run.name, track);
     wpl_json_string(writer->json, "cat", "warpline_run");
     put_time(writer->json, "ts", run.start + writer->shift);
     put_time(writer->json, "dur", run.end - run.start);
@@ -310,8 +354,15 @@ static int64_t shift_for(WplSession *session) {
 gboolean wpl_write_chrome(WplSession *session, const WplFocus *focus, FILE *stream,
                           const WplProgress *progress, GError **error) {
   g_autoptr(WplJson) json = wpl_json_new(stream, FALSE);
-  Writer writer = {session, json, shift_for(session), numbers_clash(session, WPL_TABLE_PROCESSES),
-                   numbers_clash(session, WPL_TABLE_DEVICES)};
+  WplId n_threads = wpl_session_count(session, WPL_TABLE_THREADS);
+  g_autofree GArray **open_slices = g_new0(GArray *, (size_t)n_threads + 1);
+  Writer writer = {session,
+                   json,
+                   focus,
+                   shift_for(session),
+                   .pids_clash = numbers_clash(session, WPL_TABLE_PROCESSES),
+                   .device_indexes_clash = numbers_clash(session, WPL_TABLE_DEVICES),
+                   .open_slices = open_slices};
   const WplInfo *info = wpl_session_info(session);
   wpl_json_begin_object(json, NULL);
   wpl_json_string(json, "displayTimeUnit", "ns");
@@ -325,10 +376,12 @@ gboolean wpl_write_chrome(WplSession *session, const WplFocus *focus, FILE *stre
 
   wpl_json_begin_array(json, "traceEvents");
   put_names(&writer);
-  put_runs(&writer, focus);
+  put_runs(&writer);
   gboolean is_done = wpl_walk_events(session, focus, put_event, &writer, progress, error);
   wpl_json_end_array(json);
   wpl_json_end_object(json);
   fputc('\n', stream);
+  for (WplId id = 0; id <= n_threads; id++)
+    g_clear_pointer(&open_slices[id], g_array_unref);
   return is_done;
 }
