@@ -7,8 +7,17 @@ struct WplJson {
   yajl_gen generator;
 };
 
+/* yajl leaves U+0080 to U+009F as they are, but terminals obey them. It never splits a character. */
 static void print(void *stream, const char *text, size_t length) {
-  fwrite_unlocked(text, 1, length, stream);
+  size_t done = 0;
+  for (size_t at = 0; at + 1 < length; at++) {
+    if ((guchar)text[at] != 0xc2 || (guchar)text[at + 1] >= 0xa0)
+      continue;
+    fwrite_unlocked(text + done, 1, at - done, stream);
+    fprintf(stream, "\\u%04X", (guchar)text[++at]);
+    done = at + 1;
+  }
+  fwrite_unlocked(text + done, 1, length - done, stream);
 }
 
 WplJson *wpl_json_new(FILE *stream, gboolean indented) {

@@ -28,6 +28,12 @@ void wpl_text_append_csv(GString *out, const char *text) {
     g_string_append_c(out, '"');
 }
 
+void wpl_text_put_csv_line(const char *line, FILE *stream, gboolean is_terminal) {
+  g_autofree char *safe = is_terminal ? wpl_text_for_terminal(line) : NULL;
+  fputs(is_terminal ? safe : line, stream);
+  fputc('\n', stream);
+}
+
 char *wpl_shell_join(const char *const *words) {
   GString *line = g_string_new(NULL);
   for (const char *const *word = words; word != NULL && *word != NULL; word++) {

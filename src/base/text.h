@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdio.h>
 
 /* A valid UTF-8 copy with control characters written as \xNN, so that it cannot steer a terminal. */
 char *wpl_text_for_terminal(const char *text);
@@ -9,6 +10,9 @@ char *wpl_text_for_terminal(const char *text);
 /* Appends one CSV field, quoted as needed. Text that a spreadsheet would run as a formula gets a leading '.
  */
 void wpl_text_append_csv(GString *out, const char *text);
+
+/* Writes a line of CSV, which comes without its end. A terminal gets it as wpl_text_for_terminal makes it. */
+void wpl_text_put_csv_line(const char *line, FILE *stream, gboolean is_terminal);
 
 /* Joins words for a shell, quoting only those that need it. `words` may be NULL. */
 char *wpl_shell_join(const char *const *words);

@@ -51,7 +51,7 @@ static void test_json(void) {
   FILE *stream = open_memstream(&text, &size);
   g_autoptr(WplJson) json = wpl_json_new(stream, FALSE);
   wpl_json_begin_object(json, NULL);
-  wpl_json_string(json, "name", "\"\n");
+  wpl_json_string(json, "name", "\"\n\xc2\x9bµ\xc2\x80");
   wpl_json_begin_array(json, "values");
   wpl_json_integer(json, NULL, INT64_MAX);
   wpl_json_double(json, NULL, 0.25);
@@ -59,7 +59,8 @@ static void test_json(void) {
   wpl_json_end_array(json);
   wpl_json_end_object(json);
   fclose(stream);
-  g_assert_cmpstr(text, ==, "{\"name\":\"\\\"\\n\",\"values\":[9223372036854775807,0.25,null]}");
+  g_assert_cmpstr(text, ==,
+                  "{\"name\":\"\\\"\\n\\u009Bµ\\u0080\",\"values\":[9223372036854775807,0.25,null]}");
 }
 
 static const char *prefix;

@@ -6,6 +6,8 @@
 #include "support/sketch.h"
 #include "traces.h"
 
+#include <pty.h>
+
 static const char *lifelike(void) {
   static const char *path;
   if (path == NULL) {
@@ -121,23 +123,46 @@ static void test_formats_keep_text_harmless(void) {
   }
 }
 
-static gpointer cancel_soon(gpointer cancellable) {
-  g_usleep(50000);
-  g_cancellable_cancel(cancellable);
-  return NULL;
+static void test_csv_cannot_steer_a_terminal(void) {
+  int terminal = -1, program_side = -1;
+  g_assert_no_errno(openpty(&terminal, &program_side, NULL, NULL, NULL));
+  FILE *stream = fdopen(program_side, "w");
+  g_autoptr(WplSession) session = wpl_open_text("[{\"ph\":\"i\",\"ts\":1,\"name\":\"a\\u001b[2J\"}]");
+  WplFocus focus = wpl_focus_of_session(session);
+  g_assert_true(wpl_sql_query(session, &focus, "SELECT name FROM events", WPL_ROWS_CSV, stream, NULL, NULL));
+  fflush(stream);
+  g_autoptr(GString) shown = g_string_new(NULL);
+  for (char byte; !g_str_has_suffix(shown->str, "J"); g_string_append_c(shown, byte))
+    g_assert_cmpint(read(terminal, &byte, 1), ==, 1);
+  g_assert_cmpstr(shown->str, ==, "name\r\na\\x1b[2J");
+  fclose(stream);
+  close(terminal);
 }
 
+static void test_json_keeps_every_digit(void) {
+  g_auto(WplOutcome) outcome =
+      wpl_run("warpline", "sql", lifelike(), "--format=json", "SELECT 1234567890123.5 AS a, 1e999 AS b");
+  wpl_assert_contains(outcome.out, "\"a\": 1234567890123.5,\n    \"b\": null");
+}
+
+static ssize_t cancel_on_write(void *cancellable, const char *bytes, size_t length) {
+  g_cancellable_cancel(cancellable);
+  return (ssize_t)length;
+}
+
+/* It yields one row, and then looks for another for ever. */
 static void test_endless_query_is_cancelled(void) {
   g_autoptr(WplSession) session = wpl_must_import(lifelike());
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
-  GThread *thread = g_thread_new("cancel", cancel_soon, cancellable);
+  FILE *stream = fopencookie(cancellable, "w", (cookie_io_functions_t){.write = cancel_on_write});
+  setvbuf(stream, NULL, _IONBF, 0);
   WplFocus focus = wpl_focus_of_session(session);
   g_autoptr(GError) error = NULL;
   wpl_sql_query(session, &focus,
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n",
-                WPL_ROWS_CSV, stdout, &(WplProgress){cancellable}, &error);
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 2 FROM n) SELECT i FROM n WHERE i = 1",
+                WPL_ROWS_CSV, stream, &(WplProgress){cancellable}, &error);
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  g_thread_join(thread);
+  fclose(stream);
 }
 
 int main(int argc, char **argv) {
@@ -146,6 +171,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/sql/join-to-the-call-uses-the-index", test_join_to_the_call_uses_the_index);
   g_test_add_func("/sql/only-reads", test_only_reads);
   g_test_add_func("/sql/formats-keep-text-harmless", test_formats_keep_text_harmless);
+  g_test_add_func("/sql/csv-cannot-steer-a-terminal", test_csv_cannot_steer_a_terminal);
+  g_test_add_func("/sql/json-keeps-every-digit", test_json_keeps_every_digit);
   g_test_add_func("/sql/endless-query-is-cancelled", test_endless_query_is_cancelled);
   return g_test_run();
 }

@@ -3,6 +3,7 @@
 #include "formats/report/report.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 typedef enum {
   CALLS,
@@ -54,7 +55,7 @@ static void write_row(const Row *row, FILE *stream) {
   append_text(line, row->place.file);
   append_number(line, row->place.line, row->place.line != 0);
   append_text(line, row->message);
-  fprintf(stream, "%s\n", line->str);
+  wpl_text_put_csv_line(line->str, stream, isatty(fileno(stream)));
 }
 
 static void write_time(const WplReport *report, const char *name, int64_t time, FILE *stream) {

@@ -6,6 +6,8 @@
 #include "formats/sql/tables.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
+#include <unistd.h>
 
 #define ROWS_TO_MEASURE 1000
 #define WIDEST_PADDING 60
@@ -34,20 +36,23 @@ static const char *text_in(sqlite3_stmt *statement, int column) {
 
 static int print_csv(sqlite3_stmt *statement, FILE *stream) {
   g_autoptr(GString) line = g_string_new(NULL);
+  gboolean is_terminal = isatty(fileno(stream));
   int n_columns = sqlite3_column_count(statement), status = sqlite3_step(statement);
   for (gboolean is_header = TRUE; status == SQLITE_ROW || (is_header && status == SQLITE_DONE);
        is_header = FALSE) {
     g_string_truncate(line, 0);
     for (int i = 0; i < n_columns; i++) {
+      if (i > 0)
+        g_string_append_c(line, ',');
       if (is_header)
         wpl_text_append_csv(line, sqlite3_column_name(statement, i));
       else if (is_number(statement, i))
         g_string_append(line, text_in(statement, i));
       else
         wpl_text_append_csv(line, text_in(statement, i));
-      g_string_append_c(line, i + 1 < n_columns ? ',' : '\n');
     }
-    if (fputs(line->str, stream) == EOF)
+    wpl_text_put_csv_line(line->str, stream, is_terminal);
+    if (ferror(stream))
       return SQLITE_DONE; /* the stream keeps its fault */
     if (!is_header)
       status = sqlite3_step(statement);
@@ -66,10 +71,12 @@ static int print_json(sqlite3_stmt *statement, FILE *stream) {
       int type = sqlite3_column_type(statement, i);
       if (type == SQLITE_INTEGER) {
         wpl_json_integer(json, key, sqlite3_column_int64(statement, i));
-      } else if (type == SQLITE_FLOAT) {
-        wpl_json_double(json, key, sqlite3_column_double(statement, i));
+      } else if (type == SQLITE_FLOAT && isfinite(sqlite3_column_double(statement, i))) {
+        wpl_json_number(json, key, text_in(statement, i)); /* with the digits that text and CSV have */
+      } else if (type == SQLITE_FLOAT || type == SQLITE_NULL) {
+        wpl_json_null(json, key);
       } else {
-        g_autofree char *text = type != SQLITE_NULL ? g_utf8_make_valid(text_in(statement, i), -1) : NULL;
+        g_autofree char *text = g_utf8_make_valid(text_in(statement, i), -1);
         wpl_json_string(json, key, text);
       }
     }
