@@ -1,7 +1,9 @@
 #include "cli/command.h"
 
 #include "base/error.h"
+#include "base/language.h"
 #include "base/text.h"
+#include "formats/report/report.h"
 
 #include <glib-unix.h>
 #include <glib/gi18n.h>
@@ -98,4 +100,19 @@ void wpl_command_say(const char *format, ...) {
     g_autofree char *safe = wpl_text_for_terminal(*line);
     fprintf(stderr, "%s%s\n", line == lines ? "warpline: " : "  ", safe);
   }
+}
+
+void wpl_command_say_warnings(WplSession *session) {
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++) {
+    g_autofree char *warning = wpl_translate_stored(wpl_session_warning(session, id)->message);
+    wpl_command_say("%s", warning);
+  }
+}
+
+void wpl_command_say_if_incomplete(WplSession *session) {
+  if (!wpl_session_info(session)->cut_short && wpl_session_info(session)->dropped == 0)
+    return;
+  g_auto(GStrv) caveats = wpl_session_caveats(session);
+  for (char **caveat = caveats; *caveat != NULL; caveat++)
+    wpl_command_say("%s", *caveat);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "session/reader.h"
 
 typedef struct {
   const char *name;
@@ -27,3 +28,7 @@ void wpl_command_clear_progress(void);
 
 /* Prints "warpline: …" on stderr, safe for a terminal. */
 void wpl_command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Says each of the session's warnings. */
+void wpl_command_say_warnings(WplSession *session);
+/* For output that has no place for warnings: says them if events are missing. */
+void wpl_command_say_if_incomplete(WplSession *session);

@@ -119,7 +119,7 @@ static int run(int argc, char **argv, GError **error) {
   g_autofree char *before_name = g_filename_display_name(argv[0]);
   g_autofree char *after_name = g_filename_display_name(argv[1]);
   const char *names[] = {before_name, after_name};
-  if (presentation.output == WPL_OUTPUT_JSON)
+  if (presentation.output == WPL_PRINT_JSON)
     wpl_comparison_report_write_json(report, names, stdout);
   else
     wpl_comparison_report_write_text(report, names, &presentation.style, stdout);

@@ -75,7 +75,7 @@ static int run(int argc, char **argv, GError **error) {
   wpl_presentation_add_format_option(&presentation, context);
   if (!wpl_command_parse(context, &argc, &argv, 0, 0, error) || !wpl_presentation_check(&presentation, error))
     return 0;
-  gboolean as_json = for_window || presentation.output == WPL_OUTPUT_JSON;
+  gboolean as_json = for_window || presentation.output == WPL_PRINT_JSON;
   if (host != NULL)
     return examine_host(host, as_json ? "json" : "text", error);
 

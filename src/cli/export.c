@@ -88,7 +88,8 @@ static int run(int argc, char **argv, GError **error) {
     request.focus = wpl_focus_of_session(session);
   request.input = argv[0];
   request.runs = runs;
-  wpl_export(session, &request, output.path, wpl_command_progress(), error);
+  if (wpl_export(session, &request, output.path, wpl_command_progress(), error))
+    wpl_command_say_if_incomplete(session);
   return 0;
 }
 

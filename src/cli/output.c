@@ -12,7 +12,7 @@ void wpl_output_options_clear(WplOutputOptions *output) {
 void wpl_output_options_add(WplOutputOptions *output, GOptionContext *context) {
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output->path, N_("The file to write"), N_("OUT")},
-      {"force", 0, 0, G_OPTION_ARG_NONE, &output->force, N_("Replace OUT if it exists")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &output->force, N_("Replace OUT if it exists")},
       G_OPTION_ENTRY_NULL,
   };
   g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
@@ -27,7 +27,7 @@ gboolean wpl_output_options_check(const WplOutputOptions *output, const char *co
     return FALSE;
   if (!output->force && g_file_test(output->path, G_FILE_TEST_EXISTS)) {
     g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
-                _("%s exists. Choose another name, or add --force to replace it."), output->path);
+                _("“%s” exists already. Choose another name, or replace it with --force."), output->path);
     return FALSE;
   }
   return TRUE;

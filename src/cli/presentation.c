@@ -35,7 +35,7 @@ void wpl_presentation_add_table_options(WplPresentation *presentation, GOptionCo
 
 static gboolean check_format(WplPresentation *presentation, GError **error) {
   g_auto(GStrv) formats = g_strsplit(presentation->formats, "|", -1);
-  for (WplOutput output = 0; formats[output] != NULL; output++) {
+  for (WplPrintFormat output = 0; formats[output] != NULL; output++) {
     if (presentation->format == NULL || g_str_equal(presentation->format, formats[output])) {
       presentation->output = output;
       return TRUE;
@@ -68,7 +68,7 @@ gboolean wpl_presentation_check(WplPresentation *presentation, GError **error) {
   if (!check_format(presentation, error))
     return FALSE;
   /* JSON and CSV hold sentences too, with numbers in them. */
-  if (presentation->output != WPL_OUTPUT_TEXT) {
+  if (presentation->output != WPL_PRINT_TEXT) {
     setlocale(LC_NUMERIC, "C");
     setlocale(LC_MESSAGES, "C");
   }

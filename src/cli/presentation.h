@@ -4,17 +4,17 @@
 #include "formats/report/report.h"
 
 typedef enum {
-  WPL_OUTPUT_TEXT,
-  WPL_OUTPUT_JSON,
-  WPL_OUTPUT_CSV,
-} WplOutput;
+  WPL_PRINT_TEXT,
+  WPL_PRINT_JSON,
+  WPL_PRINT_CSV,
+} WplPrintFormat;
 
 /* Set `formats` and zero the rest. */
 typedef struct {
-  const char *formats; /* those that the command offers, in the order of WplOutput: "text|json" */
+  const char *formats; /* those that the command offers, in the order of WplPrintFormat: "text|json" */
   char *format, *top;  /* as typed */
   /* Set by wpl_presentation_check */
-  WplOutput output;
+  WplPrintFormat output;
   WplReportStyle style; /* to suit stdout */
 } WplPresentation;
 

@@ -2,7 +2,6 @@
 
 #include "analysis/summary.h"
 #include "analysis/totals.h"
-#include "base/language.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "code/names.h"
@@ -47,10 +46,7 @@ void wpl_print_recording_summary(const char *path) {
     wpl_command_say("%s", error->message);
     return;
   }
-  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++) {
-    g_autofree char *warning = wpl_translate_stored(wpl_session_warning(session, id)->message);
-    wpl_command_say("%s", warning);
-  }
+  wpl_command_say_warnings(session);
 
   const WplInfo *info = wpl_session_info(session);
   g_autoptr(GString) text = g_string_new(NULL);

@@ -113,8 +113,8 @@ static gboolean check(Request *request, GError **error) {
   if ((request->delay != NULL && !wpl_parse_time(request->delay, &options->delay, error)) ||
       (request->duration != NULL && !wpl_parse_time(request->duration, &options->duration, error)))
     return FALSE;
-  if (options->delay < 0 || (request->duration != NULL && options->duration <= 0))
-    return refuse(error, _("--delay cannot be negative, and --duration must be more than zero."));
+  if (request->duration != NULL && options->duration == 0)
+    return refuse(error, _("--duration must be more than zero."));
   options->kernel_profile = request->kernel_filter;
   if ((options->kernel_profile != NULL || options->line_profile) && request->duration != NULL)
     return refuse(error, _("--kernel-profile and --line-profile run the program again to its end, so they "

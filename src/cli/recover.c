@@ -1,6 +1,6 @@
-#include "base/error.h"
 #include "base/paths.h"
 #include "cli/command.h"
+#include "cli/output.h"
 #include "cli/record.h"
 #include "spool/folder.h"
 
@@ -9,27 +9,24 @@
 extern const WplCommand wpl_command_recover;
 
 static int run(int argc, char **argv, GError **error) {
-  g_autofree char *output = NULL;
-  gboolean force = FALSE;
+  g_auto(WplOutputOptions) output = {0};
   const GOptionEntry entries[] = {
-      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output.path,
        N_("The session to write; by default the one that was being recorded"), N_("FILE")},
-      {"force", 'f', 0, G_OPTION_ARG_NONE, &force, N_("Replace the session if it exists")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &output.force, N_("Replace the session if it exists")},
       {NULL},
   };
   g_autoptr(GOptionContext) context = wpl_command_options(&wpl_command_recover, entries);
   if (!wpl_command_parse(context, &argc, &argv, 1, 1, error))
     return 0;
   g_autofree char *spool = wpl_path_absolute(argv[0]);
-  if (output == NULL)
-    output = g_str_has_suffix(spool, WPL_SPOOL_SUFFIX)
-                 ? g_strndup(spool, strlen(spool) - strlen(WPL_SPOOL_SUFFIX))
-                 : g_strconcat(spool, ".warpline", NULL);
-  if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
-    g_set_error(error, WPL_ERROR, WPL_ERROR_FAILED,
-                _("“%s” exists already. Choose another name, or replace it with --force."), output);
-  else if (wpl_recover(argv[0], output, wpl_command_progress(), error))
-    wpl_print_recording_summary(output);
+  if (output.path == NULL)
+    output.path = g_str_has_suffix(spool, WPL_SPOOL_SUFFIX)
+                      ? g_strndup(spool, strlen(spool) - strlen(WPL_SPOOL_SUFFIX))
+                      : g_strconcat(spool, ".warpline", NULL);
+  if (wpl_output_options_check(&output, (const char *[]){NULL}, error) &&
+      wpl_recover(argv[0], output.path, wpl_command_progress(), error))
+    wpl_print_recording_summary(output.path);
   return 0;
 }
 

@@ -36,9 +36,9 @@ static int run(int argc, char **argv, GError **error) {
     return 0;
   wpl_command_clear_progress();
   switch (presentation.output) {
-  case WPL_OUTPUT_TEXT: wpl_report_write_text(report, &presentation.style, stdout); break;
-  case WPL_OUTPUT_JSON: wpl_report_write_json(report, &presentation.style, stdout); break;
-  case WPL_OUTPUT_CSV: wpl_report_write_csv(report, &presentation.style, stdout); break;
+  case WPL_PRINT_TEXT: wpl_report_write_text(report, &presentation.style, stdout); break;
+  case WPL_PRINT_JSON: wpl_report_write_json(report, &presentation.style, stdout); break;
+  case WPL_PRINT_CSV: wpl_report_write_csv(report, &presentation.style, stdout); break;
   }
   /* Writing reads a little more of the session. */
   wpl_session_check(report->session, error);

@@ -1,5 +1,5 @@
-#include "base/error.h"
 #include "cli/command.h"
+#include "cli/presentation.h"
 #include "formats/import.h"
 #include "formats/sql/query.h"
 
@@ -7,20 +7,12 @@
 
 extern const WplCommand wpl_command_sql;
 
-static gboolean parse_format(const char *name, WplRowsFormat *format, GError **error) {
-  static const char *const names[] = {
-      [WPL_ROWS_TEXT] = "text", [WPL_ROWS_CSV] = "csv", [WPL_ROWS_JSON] = "json"};
-  for (*format = 0; *format < G_N_ELEMENTS(names); ++*format)
-    if (name == NULL || g_str_equal(name, names[*format]))
-      return TRUE;
-  g_set_error(error, WPL_ERROR, WPL_ERROR_USAGE, _("“%s” is not a format. Use text, csv or json."), name);
-  return FALSE;
-}
-
 static int run(int argc, char **argv, GError **error) {
-  g_autofree char *format_name = NULL;
+  static const WplRowsFormat formats[] = {
+      [WPL_PRINT_TEXT] = WPL_ROWS_TEXT, [WPL_PRINT_JSON] = WPL_ROWS_JSON, [WPL_PRINT_CSV] = WPL_ROWS_CSV};
+  g_auto(WplPresentation) presentation = {"text|json|csv"};
   const GOptionEntry entries[] = {
-      {"format", 0, 0, G_OPTION_ARG_STRING, &format_name, N_("text (the default), csv or json"),
+      {"format", 0, 0, G_OPTION_ARG_STRING, &presentation.format, N_("text (the default), csv or json"),
        N_("FORMAT")},
       G_OPTION_ENTRY_NULL,
   };
@@ -29,18 +21,22 @@ static int run(int argc, char **argv, GError **error) {
       context,
       _("The table “events” has a row for each event. “SELECT name FROM sqlite_schema” lists the tables, "
         "and “PRAGMA table_info(events)” the columns of one.\n"));
-  WplRowsFormat format;
-  if (!wpl_command_parse(context, &argc, &argv, 2, 2, error) || !parse_format(format_name, &format, error))
+  if (!wpl_command_parse(context, &argc, &argv, 2, 2, error) || !wpl_presentation_check(&presentation, error))
     return 0;
   g_autoptr(WplSession) session = wpl_open(argv[0], wpl_command_progress(), error);
   if (session == NULL)
     return 0;
   wpl_command_clear_progress();
+  wpl_command_say_if_incomplete(session);
   WplFocus focus = wpl_focus_of_session(session);
   WplProgress silent = {wpl_command_progress()->cancellable}; /* a progress line would mix with the rows */
-  wpl_sql_query(session, &focus, argv[1], format, stdout, &silent, error);
+  wpl_sql_query(session, &focus, argv[1], formats[presentation.output], stdout, &silent, error);
   return 0;
 }
 
-const WplCommand wpl_command_sql = {"sql", "FILE QUERY", N_("Query a session or trace with read-only SQL"),
-                                    run};
+const WplCommand wpl_command_sql = {
+    .name = "sql",
+    .arguments = "FILE QUERY",
+    .summary = N_("Query a session or trace with read-only SQL"),
+    .run = run,
+};

@@ -72,7 +72,7 @@ static int run(int argc, char **argv, GError **error) {
   options.argv = (const char *const *)argv;
   options.entry = entry;
   options.repeat = (int)launches;
-  options.quiet |= presentation.output == WPL_OUTPUT_JSON;
+  options.quiet |= presentation.output == WPL_PRINT_JSON;
 
   g_autoptr(WplSession) session = record(options, error);
   g_autoptr(WplRuns) runs = session != NULL ? wpl_runs_new(session, entry, NULL, error) : NULL;
@@ -81,7 +81,7 @@ static int run(int argc, char **argv, GError **error) {
   WplTiming timing = wpl_timing_of(runs, NULL);
   if (!wpl_session_check(session, error))
     return 0;
-  if (presentation.output == WPL_OUTPUT_JSON)
+  if (presentation.output == WPL_PRINT_JSON)
     wpl_timing_write_json(runs, &timing, stdout);
   else
     wpl_timing_write_text(runs, &timing, &presentation.style, stdout);

@@ -209,6 +209,18 @@ static void test_command(void) {
   g_assert_true(g_regex_match_simple("^kind,.*\ncall_allocation,cudaMalloc,.*\n$", csv, 0, 0));
 }
 
+static void test_commands_say_what_is_missing(void) {
+  g_autofree char *pytorch = wpl_fixture("pytorch.json");
+  for (int is_cut = FALSE; is_cut <= TRUE; is_cut++) {
+    const char *trace = wpl_scratch_file("trace.json", pytorch, is_cut ? 1500 : -1);
+    g_auto(WplOutcome) exported = wpl_run("warpline", "export", trace, "-o", wpl_scratch_path("out.csv"));
+    g_auto(WplOutcome) queried = wpl_run("warpline", "sql", trace, "SELECT count(*) FROM events");
+    g_assert_cmpint(exported.status + queried.status, ==, 0);
+    g_assert_cmpstr(exported.err, ==, queried.err);
+    g_assert_true(is_cut ? strstr(queried.err, "breaks off at byte 1500") != NULL : *queried.err == '\0');
+  }
+}
+
 static void cancel_on_report(const char *stage, double fraction, gpointer cancellable) {
   g_cancellable_cancel(cancellable);
 }
@@ -303,6 +315,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/export/csv", test_csv);
   g_test_add_func("/export/input-is-never-overwritten", test_input_is_never_overwritten);
   g_test_add_func("/export/command", test_command);
+  g_test_add_func("/export/commands-say-what-is-missing", test_commands_say_what_is_missing);
   g_test_add_func("/export/cancelling-leaves-the-old-file", test_cancelling_leaves_the_old_file);
   g_test_add_func("/export/full-disk-leaves-nothing", test_full_disk_leaves_nothing);
   g_test_add_func("/import/merge", test_merge);
