@@ -68,6 +68,13 @@ void wpl_json_integer(WplJson *json, const char *key, int64_t value) {
   yajl_gen_integer(after_key(json, key), value);
 }
 
+void wpl_json_integer_if(WplJson *json, const char *key, int64_t value, gboolean is_known) {
+  if (is_known)
+    wpl_json_integer(json, key, value);
+  else
+    wpl_json_null(json, key);
+}
+
 void wpl_json_number(WplJson *json, const char *key, const char *digits) {
   yajl_gen_number(after_key(json, key), digits, strlen(digits));
 }

@@ -19,6 +19,7 @@ void wpl_json_end_array(WplJson *json);
 void wpl_json_null(WplJson *json, const char *key);
 void wpl_json_boolean(WplJson *json, const char *key, gboolean value);
 void wpl_json_integer(WplJson *json, const char *key, int64_t value);
+void wpl_json_integer_if(WplJson *json, const char *key, int64_t value, gboolean is_known); /* else null */
 void wpl_json_double(WplJson *json, const char *key, double value);      /* null unless finite */
 void wpl_json_string(WplJson *json, const char *key, const char *value); /* null for NULL */
 /* A number already written out, for values that a double cannot hold. */

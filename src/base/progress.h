@@ -12,3 +12,7 @@ typedef struct {
 
 /* Reports, and returns FALSE with G_IO_ERROR_CANCELLED when the work should stop. */
 gboolean wpl_progress_step(const WplProgress *progress, const char *stage, double fraction, GError **error);
+
+static inline GCancellable *wpl_progress_cancellable(const WplProgress *progress) {
+  return progress != NULL ? progress->cancellable : NULL;
+}

@@ -13,6 +13,13 @@ char *wpl_text_for_terminal(const char *text) {
   return g_string_free(out, FALSE);
 }
 
+char *wpl_text_cut(const char *text, int n_characters) {
+  const char *end = text;
+  for (int i = 0; i < n_characters && *end != '\0'; i++)
+    end = g_utf8_next_char(end);
+  return g_strdup_printf("%.*s%s", (int)(end - text), text, *end != '\0' ? "…" : "");
+}
+
 void wpl_text_append_csv(GString *out, const char *text) {
   gboolean quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
   if (quoted)

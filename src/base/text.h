@@ -7,6 +7,9 @@
 /* A valid UTF-8 copy with control characters written as \xNN, so that it cannot steer a terminal. */
 char *wpl_text_for_terminal(const char *text);
 
+/* At most `n_characters` of `text`, and an ellipsis if there were more. */
+char *wpl_text_cut(const char *text, int n_characters);
+
 /* Appends one CSV field, quoted as needed. Text that a spreadsheet would run as a formula gets a leading '.
  */
 void wpl_text_append_csv(GString *out, const char *text);

@@ -48,13 +48,6 @@ WplKind wpl_time_kind(WplTime time) {
   return time_kinds[time];
 }
 
-char *wpl_text_cut(const char *text, int n_characters) {
-  const char *end = text;
-  for (int i = 0; i < n_characters && *end != '\0'; i++)
-    end = g_utf8_next_char(end);
-  return g_strdup_printf("%.*s%s", (int)(end - text), text, *end != '\0' ? "…" : "");
-}
-
 void wpl_title_add(GString *text, char *part) {
   g_autofree char *cut = wpl_text_cut(part, MOST_CHARACTERS);
   if (*part != '\0')

@@ -1,6 +1,7 @@
 /* The colours and titles that the window and the HTML report share. */
 #pragma once
 
+#include "base/text.h"
 #include "session/sums.h"
 
 /* 0xRRGGBB. Kinds that share a row stay apart for people with protanopia, deuteranopia or tritanopia, and
@@ -17,5 +18,3 @@ char *wpl_lanes_title(WplSession *session, WplRow row, WplId owner);
 
 /* Appends " · " and `part`, cut to a sane length, unless it is empty. Frees `part`. */
 void wpl_title_add(GString *text, char *part);
-/* At most `n_characters` of `text`, and an ellipsis if there were more. */
-char *wpl_text_cut(const char *text, int n_characters);

@@ -26,7 +26,6 @@ static gboolean entries_are_equal(gconstpointer first, gconstpointer second) {
 WplMemo *wpl_memo_new(void) {
   WplMemo *memo = g_new0(WplMemo, 1);
   memo->entries = g_hash_table_new_full(hash_entry, entries_are_equal, g_free, NULL);
-
   memo->seed = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
   return memo;
 }

@@ -30,7 +30,7 @@ void wpl_walk_counters(WplSession *session, const WplFocus *focus,
 gboolean wpl_walk_events(WplSession *session, const WplFocus *focus,
                          void (*on_event)(const WplEvent *event, gpointer user_data), gpointer user_data,
                          const WplProgress *progress, GError **error) {
-  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  GCancellable *cancellable = wpl_progress_cancellable(progress);
   WplQuery query = wpl_focus_query(focus, 0);
   g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, cancellable);
   int64_t count = 0;

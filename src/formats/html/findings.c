@@ -1,6 +1,6 @@
+#include "base/text.h"
 #include "base/units.h"
 #include "code/lines.h"
-#include "formats/appearance.h"
 #include "formats/html/markup.h"
 #include "formats/html/page.h"
 
@@ -38,10 +38,11 @@ static void put_lines(const WplLines *lines, const WplSite *site, FILE *stream) 
   fputs("</code></pre>", stream);
 }
 
-static void put_code(WplSession *session, const WplSite *site, FILE *stream) {
+static void put_code(WplSession *session, WplId id, FILE *stream) {
+  const WplSite *site = wpl_session_site(session, id);
   g_autoptr(GBytes) text = wpl_session_source_text(session, site->source);
-  wpl_html(stream, "<figure><figcaption>%s:%u</figcaption>", wpl_session_source(session, site->source)->path,
-           site->line);
+  g_autofree char *place = wpl_place_text(session, id, WPL_PLACE_FOLDERS);
+  wpl_html(stream, "<figure><figcaption>%s</figcaption>", place);
   if (text != NULL) {
     g_autoptr(WplLines) lines = wpl_lines_new(text);
     put_lines(lines, site, stream);
@@ -51,15 +52,15 @@ static void put_code(WplSession *session, const WplSite *site, FILE *stream) {
 
 /* The line that the user wrote, beside the one that was generated from it. */
 static void put_places(WplSession *session, WplId id, FILE *stream) {
-  const WplSite *site = wpl_session_site(session, id), *origin = site;
-  if (site->source == 0)
+  if (wpl_session_site(session, id)->source == 0)
     return;
-  while (origin->origin != 0)
-    origin = wpl_session_site(session, origin->origin);
+  WplId origin = id;
+  while (wpl_session_site(session, origin)->origin != 0)
+    origin = wpl_session_site(session, origin)->origin;
   fputs("<div class=\"code\">\n", stream);
-  if (origin != site && origin->source != 0)
+  if (origin != id && wpl_session_site(session, origin)->source != 0)
     put_code(session, origin, stream);
-  put_code(session, site, stream);
+  put_code(session, id, stream);
   fputs("</div>\n", stream);
 }
 

@@ -8,7 +8,6 @@
 #include "formats/appearance.h"
 #include "formats/html-resources.h"
 #include "formats/html/markup.h"
-#include "formats/report/page.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -105,8 +104,8 @@ static void put_name(const WplReport *report, const WplTotal *row, FILE *stream)
     wpl_title_add(note, g_strdup_printf(ngettext("%s iteration", "%s iterations", row->value),
                                         wpl_format_count(row->value).text));
   if (!wpl_kind_is(row->kind, WPL_KINDS_CALLS | WPL_KINDS(WPL_KIND_PYTHON)))
-    wpl_title_add(
-        note, wpl_page_place(report->session, wpl_session_label(report->session, row->label)->site, TRUE));
+    wpl_title_add(note, wpl_place_text(report->session, wpl_session_label(report->session, row->label)->site,
+                                       WPL_PLACE_BRIEF));
   wpl_html(stream, "<tr><td title=\"%s\">%s <small>%s</small></td>", full, name, note->str);
 }
 
@@ -183,10 +182,9 @@ static void put_tables(const WplReport *report, FILE *stream) {
 
 gboolean wpl_write_html(WplSession *session, const WplExport *request, FILE *stream,
                         const WplProgress *progress, GError **error) {
-  g_autoptr(WplRuns) runs =
-      request->runs != NULL
-          ? wpl_runs_ref(request->runs)
-          : wpl_runs_new(session, NULL, progress != NULL ? progress->cancellable : NULL, error);
+  g_autoptr(WplRuns) runs = request->runs != NULL
+                                ? wpl_runs_ref(request->runs)
+                                : wpl_runs_new(session, NULL, wpl_progress_cancellable(progress), error);
   g_autoptr(WplReport) report = runs != NULL ? wpl_report_new(runs, &request->focus, progress, error) : NULL;
   if (report == NULL)
     return FALSE;

@@ -36,8 +36,7 @@ char *wpl_export_nsys_rep(const char *path, const char *folder, const WplProgres
   if (child == NULL)
     return NULL;
   g_autoptr(GBytes) complaints = NULL;
-  if (!g_subprocess_communicate(child, NULL, progress != NULL ? progress->cancellable : NULL, NULL,
-                                &complaints, error)) {
+  if (!g_subprocess_communicate(child, NULL, wpl_progress_cancellable(progress), NULL, &complaints, error)) {
     g_subprocess_force_exit(child);
     g_subprocess_wait(child, NULL, NULL);
     return NULL;

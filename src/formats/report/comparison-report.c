@@ -98,7 +98,7 @@ static WplFindings *diagnose(const WplSide *side, GCancellable *cancellable, GEr
 
 WplComparisonReport *wpl_comparison_report_new(WplSide before, WplSide after, const WplPair *pairs,
                                                guint n_pairs, const WplProgress *progress, GError **error) {
-  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  GCancellable *cancellable = wpl_progress_cancellable(progress);
   if (!wpl_progress_step(progress, _("Comparing"), -1, error))
     return NULL;
   g_autoptr(WplComparisonReport) report = g_new0(WplComparisonReport, 1);

@@ -12,19 +12,12 @@ void wpl_json_session_health(WplJson *json, WplSession *session) {
   wpl_json_end_array(json);
 }
 
-static void write_line(WplJson *json, const char *key, uint32_t line) {
-  if (line != 0)
-    wpl_json_integer(json, key, line);
-  else
-    wpl_json_null(json, key);
-}
-
 void wpl_json_place(WplJson *json, WplSession *session, WplId site) {
   WplPlace place = wpl_place_of(session, site);
   wpl_json_string(json, "file", place.file);
-  write_line(json, "line", place.line);
+  wpl_json_integer_if(json, "line", place.line, place.line != 0);
   wpl_json_string(json, "source_file", place.source_file);
-  write_line(json, "source_line", place.source_line);
+  wpl_json_integer_if(json, "source_line", place.source_line, place.source_line != 0);
 }
 
 void wpl_json_saving(WplJson *json, const char *key, const WplFinding *finding) {

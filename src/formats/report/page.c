@@ -77,26 +77,6 @@ char *wpl_page_name(const WplPage *page, const char *name) {
   return page->style->full_names ? g_strdup(name) : wpl_name_shorten(name);
 }
 
-static void append_line(GString *text, const char *file, uint32_t line) {
-  g_string_append(text, file);
-  if (line != 0)
-    g_string_append_printf(text, ":%u", line);
-}
-
-char *wpl_page_place(WplSession *session, WplId site, gboolean brief) {
-  WplPlace place = wpl_place_of(session, site);
-  GString *text = g_string_new(NULL);
-  if (place.file != NULL) {
-    const char *slash = brief ? strrchr(place.file, '/') : NULL;
-    append_line(text, slash != NULL ? slash + 1 : place.file, place.line);
-  }
-  if (place.source_file != NULL && !brief) {
-    g_string_append(text, " ← ");
-    append_line(text, place.source_file, place.source_line);
-  }
-  return g_string_free(text, FALSE);
-}
-
 struct WplGrid {
   const char *layout;
   guint n_columns;

@@ -16,8 +16,6 @@ void wpl_page_caveats(const WplPage *page, WplSession *session, const char *name
 
 /* A name as the style asks for it. */
 char *wpl_page_name(const WplPage *page, const char *name);
-/* "fog.cu:88 ← fog.m:31", or "" if unknown. `brief` leaves out the folders and the origin. */
-char *wpl_page_place(WplSession *session, WplId site, gboolean brief);
 
 /* Cells, added row by row. A column that is empty below its heading is left out. */
 typedef struct WplGrid WplGrid;

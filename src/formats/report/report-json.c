@@ -3,13 +3,6 @@
 
 #include <math.h>
 
-static void write_known(WplJson *json, const char *key, int64_t value, gboolean known) {
-  if (known)
-    wpl_json_integer(json, key, value);
-  else
-    wpl_json_null(json, key);
-}
-
 static void write_text(WplJson *json, const char *key, const char *text) {
   wpl_json_string(json, key, text[0] != '\0' ? text : NULL);
 }
@@ -31,7 +24,7 @@ static void write_runs(WplJson *json, const WplReport *report) {
 
   wpl_json_begin_object(json, "range");
   write_range(json, report->focus.range);
-  write_known(json, "run", report->focus.run, report->focus.run != 0);
+  wpl_json_integer_if(json, "run", report->focus.run, report->focus.run != 0);
   wpl_json_end_object(json);
 }
 
@@ -91,7 +84,7 @@ static void write_launch(WplJson *json, WplSession *session, WplId launch_id) {
   wpl_json_begin_object(json, "launch");
   write_dimensions(json, "grid", launch->grid_x, launch->grid_y, launch->grid_z);
   write_dimensions(json, "block", launch->block_x, launch->block_y, launch->block_z);
-  write_known(json, "registers", launch->registers, launch->registers != 0);
+  wpl_json_integer_if(json, "registers", launch->registers, launch->registers != 0);
   wpl_json_integer(json, "shared_bytes", (int64_t)launch->static_shared_bytes + launch->dynamic_shared_bytes);
   wpl_json_integer(json, "local_bytes", launch->local_bytes);
   WplOccupancy occupancy;
@@ -107,14 +100,14 @@ static void write_row(WplJson *json, WplSession *session, const WplTotal *row) {
   wpl_json_string(json, "name", row->name);
   wpl_json_integer(json, "calls", row->calls);
   wpl_json_integer(json, "total_ns", row->total);
-  write_known(json, "min_ns", row->shortest, row->timed_calls > 0);
-  write_known(json, "max_ns", row->longest, row->timed_calls > 0);
+  wpl_json_integer_if(json, "min_ns", row->shortest, row->timed_calls > 0);
+  wpl_json_integer_if(json, "max_ns", row->longest, row->timed_calls > 0);
   if (row->kind == WPL_KIND_FUNCTION || row->kind == WPL_KIND_LOOP)
     wpl_json_boolean(json, "folded", row->folded);
   if (row->kind == WPL_KIND_LOOP)
-    write_known(json, "iterations", row->value, row->value > 0);
+    wpl_json_integer_if(json, "iterations", row->value, row->value > 0);
   if (row->kind == WPL_KIND_COPY || row->kind == WPL_KIND_MEMSET)
-    write_known(json, "bytes", row->value, row->value > 0);
+    wpl_json_integer_if(json, "bytes", row->value, row->value > 0);
   else
     wpl_json_place(json, session, label->site);
   if (wpl_kind_is(row->kind, WPL_KINDS_CALLS))

@@ -74,7 +74,7 @@ static void add_row(WplGrid *grid, const WplPage *page, const WplReport *report,
   gboolean has_place =
       !wpl_kind_is(row->kind, WPL_KINDS_CALLS | WPL_KINDS_BETWEEN(WPL_KIND_OPERATOR, WPL_KIND_PYTHON));
   WplId site = has_place ? wpl_session_label(report->session, row->label)->site : 0;
-  g_autofree char *place = wpl_page_place(report->session, site, TRUE);
+  g_autofree char *place = wpl_place_text(report->session, site, WPL_PLACE_BRIEF);
   wpl_grid_add(grid, place);
 }
 
@@ -139,7 +139,8 @@ static void write_finding(const WplPage *page, const WplReport *report, guint in
     else
       wpl_page_paragraph(page, indent, _("Saves up to %s."), wpl_format_time(finding->saving).text);
   }
-  g_autofree char *place = wpl_page_place(report->session, finding->site, FALSE);
+  g_autofree char *place =
+      wpl_place_text(report->session, finding->site, WPL_PLACE_FOLDERS | WPL_PLACE_ORIGIN);
   if (place[0] != '\0')
     wpl_page_paragraph(page, indent, _("Code: %s"), place);
 }

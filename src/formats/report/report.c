@@ -2,10 +2,13 @@
 
 #include "analysis/tally.h"
 #include "base/language.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "code/names.h"
 
 #include <glib/gi18n.h>
+
+#define LONGEST_FILE_NAME 160
 
 typedef struct {
   const char *key, *title;
@@ -37,7 +40,7 @@ static WplSection gather_section(WplSession *session, const GArray *tallies, con
 }
 
 WplReport *wpl_report_new(WplRuns *runs, const WplFocus *focus, const WplProgress *progress, GError **error) {
-  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  GCancellable *cancellable = wpl_progress_cancellable(progress);
   if (!wpl_progress_step(progress, _("Analyzing"), -1, error))
     return NULL;
   WplSession *session = wpl_runs_session(runs);
@@ -121,4 +124,24 @@ WplPlace wpl_place_of(WplSession *session, WplId site_id) {
     }
   }
   return place;
+}
+
+static void append_line(GString *text, const char *path, uint32_t line, WplPlaceParts parts) {
+  const char *slash = strrchr(path, '/');
+  g_autofree char *file = parts & WPL_PLACE_FOLDERS
+                              ? g_strdup(path)
+                              : wpl_text_cut(slash != NULL ? slash + 1 : path, LONGEST_FILE_NAME);
+  g_string_append_printf(text, "%s%s", text->len > 0 ? " ← " : "", file);
+  if (line != 0)
+    g_string_append_printf(text, ":%u", line);
+}
+
+char *wpl_place_text(WplSession *session, WplId site, WplPlaceParts parts) {
+  WplPlace place = wpl_place_of(session, site);
+  GString *text = g_string_new(NULL);
+  if (place.file != NULL)
+    append_line(text, place.file, place.line, parts);
+  if (place.source_file != NULL && parts & WPL_PLACE_ORIGIN)
+    append_line(text, place.source_file, place.source_line, parts);
+  return g_string_free(text, FALSE);
 }

@@ -62,6 +62,14 @@ typedef struct {
 } WplPlace;
 WplPlace wpl_place_of(WplSession *session, WplId site);
 
+typedef enum {
+  WPL_PLACE_BRIEF = 0,        /* "fog.cu:88" */
+  WPL_PLACE_FOLDERS = 1 << 0, /* "out/fog.cu:88" */
+  WPL_PLACE_ORIGIN = 1 << 1,  /* "fog.cu:88 ← fog.m:31" */
+} WplPlaceParts;
+/* A site's place for people to read, or "" if it is unknown. An unknown line is left out. */
+char *wpl_place_text(WplSession *session, WplId site, WplPlaceParts parts);
+
 /* All zero is plain text with every row. JSON and CSV always have every row and full names. */
 typedef struct {
   gboolean minor_findings;

@@ -174,9 +174,8 @@ static int next_event(sqlite3_vtab_cursor *base) {
   cursor->event = wpl_cursor_next(cursor->cursor);
   if (cursor->event != NULL && cursor->count++ % EVENTS_PER_STEP == 0)
     wpl_walk_step(&source->focus, cursor->event->start, source->progress, NULL);
-  gboolean is_cancelled =
-      source->progress != NULL && g_cancellable_is_cancelled(source->progress->cancellable);
-  return is_cancelled ? SQLITE_INTERRUPT : SQLITE_OK;
+  return g_cancellable_is_cancelled(wpl_progress_cancellable(source->progress)) ? SQLITE_INTERRUPT
+                                                                                : SQLITE_OK;
 }
 
 static void end_scan(Cursor *cursor) {
@@ -205,8 +204,7 @@ static int filter(sqlite3_vtab_cursor *base, int backwards, const char *conditio
     return SQLITE_OK;
   query.labels = cursor->labels;
   query.backwards = backwards;
-  cursor->cursor = wpl_cursor_new(source->session, &query,
-                                  source->progress != NULL ? source->progress->cancellable : NULL);
+  cursor->cursor = wpl_cursor_new(source->session, &query, wpl_progress_cancellable(source->progress));
   return next_event(base);
 }
 

@@ -154,7 +154,7 @@ static sqlite3_stmt *prepare(sqlite3 *connection, const char *sql, GError **erro
 
 gboolean wpl_sql_query(WplSession *session, const WplFocus *focus, const char *sql, WplRowsFormat format,
                        FILE *stream, const WplProgress *progress, GError **error) {
-  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  GCancellable *cancellable = wpl_progress_cancellable(progress);
   g_autoptr(sqlite3) connection = wpl_sql_open(session, focus, progress);
   if (g_cancellable_set_error_if_cancelled(cancellable, error))
     return FALSE;

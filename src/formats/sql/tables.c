@@ -115,7 +115,7 @@ static int is_cancelled(void *cancellable) {
 static Filler open_filled(WplSession *session, const WplFocus *focus, const char *path,
                           const WplProgress *progress) {
   Filler filler = {.session = session, .focus = focus};
-  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  GCancellable *cancellable = wpl_progress_cancellable(progress);
   filler.status =
       sqlite3_open_v2(path, &filler.connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
   sqlite3_progress_handler(filler.connection, OPERATIONS_PER_CHECK, is_cancelled, cancellable);
