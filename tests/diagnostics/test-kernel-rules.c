@@ -29,6 +29,17 @@ static void test_small_grids_side_by_side(void) {
   assert_major(result.findings, "");
 }
 
+static void test_more_threads_than_can_be_counted(void) {
+  Program program = program_new();
+  WplSketch *sketch = &program.sketch;
+  WplDevice vast = {.multiprocessors = UINT32_MAX, .max_threads_per_multiprocessor = UINT32_MAX};
+  wpl_writer_set(sketch->writer, WPL_TABLE_DEVICES, sketch->device, &vast);
+  configure(&program, (WplLaunch){.grid_x = INT32_MAX, .block_x = UINT32_MAX});
+  launch(&program, "step", MS);
+  g_auto(Diagnosed) result = diagnose(&program);
+  wpl_assert_contains(find(result.findings, "small-grid")->message, "launches 4611686018427387904 threads");
+}
+
 static void test_kernel_that_nothing_waits_for(void) {
   Program program = program_new();
   configure(&program, (WplLaunch){.grid_x = 1, .block_x = 256});
@@ -116,6 +127,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/small-grid/configurations-are-merged", test_configurations_are_merged);
   g_test_add_func("/small-grid/side-by-side", test_small_grids_side_by_side);
+  g_test_add_func("/small-grid/more-threads-than-can-be-counted", test_more_threads_than_can_be_counted);
   g_test_add_func("/small-grid/nothing-waits-for-it", test_kernel_that_nothing_waits_for);
   g_test_add_func("/low-occupancy/limiters", test_occupancy_limiters);
   g_test_add_func("/metrics/decide", test_metrics_decide);
