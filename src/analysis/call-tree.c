@@ -103,7 +103,7 @@ static void visit_gpu(const WplEvent *work, gpointer call, gpointer user_data) {
 
 static int by_total(gconstpointer left, gconstpointer right) {
   const WplCallNode *a = *(WplCallNode *const *)left, *b = *(WplCallNode *const *)right;
-  return wpl_larger_first(a->total, b->total);
+  return WPL_COMPARE(b->total, a->total);
 }
 
 static void free_node(gpointer data) {

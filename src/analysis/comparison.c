@@ -124,7 +124,7 @@ static void add_item(WplComparison *comparison, const Item *before, const Item *
 
 static int by_difference(gconstpointer left, gconstpointer right) {
   const WplItemChange *a = left, *b = right;
-  int order = wpl_larger_first(ABS(wpl_change_difference(&a->time)), ABS(wpl_change_difference(&b->time)));
+  int order = WPL_COMPARE(ABS(wpl_change_difference(&b->time)), ABS(wpl_change_difference(&a->time)));
   return order != 0 ? order : strcmp(wpl_item_change_name(a), wpl_item_change_name(b));
 }
 

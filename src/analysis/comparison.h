@@ -8,8 +8,7 @@
 /* A kernel, copy, CUDA call, function, loop or range. */
 typedef struct {
   WplKind kind;
-  WplTotal before,
-      after; /* medians in `calls`, `total` and `value`; `name` is NULL where it does not occur */
+  WplTotal before, after; /* medians in `calls`, `total` and `value`; no `name` where it does not occur */
   WplChange time;
 } WplItemChange;
 

@@ -26,6 +26,11 @@ const WplMetrics *wpl_kernel_metrics(WplSession *session, WplId label_id) {
   return of_any_launch;
 }
 
+const WplDevice *wpl_launch_device(WplSession *session, const WplLaunch *launch, WplId stream) {
+  return wpl_session_device(session, launch->device != 0 ? launch->device
+                                                         : wpl_session_stream(session, stream)->device);
+}
+
 #define FIELD(member, title)                                                                                 \
   { #member, title, offsetof(WplMetrics, member) }
 const WplMetricField wpl_metric_fields[] = {

@@ -6,6 +6,9 @@
 /* The counters measured for this kernel label's name and configuration, or NULL. O(rows of metrics). */
 const WplMetrics *wpl_kernel_metrics(WplSession *session, WplId label);
 
+/* The device of a launch, or else that of the stream that it ran on. */
+const WplDevice *wpl_launch_device(WplSession *session, const WplLaunch *launch, WplId stream);
+
 /* The percentages of WplMetrics, in the order in which to show them. */
 typedef struct {
   const char *key;   /* "compute_pct" */

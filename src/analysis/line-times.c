@@ -53,7 +53,7 @@ static guint hash_line(gconstpointer data) {
 
 static int by_source_and_line(gconstpointer left, gconstpointer right) {
   const WplLineTime *a = left, *b = right;
-  return a->source != b->source ? wpl_larger_first(b->source, a->source) : wpl_larger_first(b->line, a->line);
+  return a->source != b->source ? WPL_COMPARE(a->source, b->source) : WPL_COMPARE(a->line, b->line);
 }
 
 static gboolean lines_are_equal(gconstpointer left, gconstpointer right) {

@@ -95,10 +95,8 @@ static void describe_work(WplSession *session, WplStatistics *statistics) {
       statistics->caller = caller;
   }
   const WplLaunch *launch = wpl_session_launch(session, label->launch);
-  WplId device =
-      launch->device != 0 ? launch->device : wpl_session_stream(session, statistics->stream)->device;
-  statistics->has_occupancy =
-      wpl_occupancy_of(wpl_session_device(session, device), launch, &statistics->occupancy);
+  statistics->has_occupancy = wpl_occupancy_of(wpl_launch_device(session, launch, statistics->stream), launch,
+                                               &statistics->occupancy);
   statistics->metrics = wpl_kernel_metrics(session, work->label);
   statistics->has_roofline = wpl_roofline_of(statistics->metrics, &statistics->roofline);
 }

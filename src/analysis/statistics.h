@@ -37,10 +37,10 @@ typedef struct {
   WplEvent caller; /* the scope or call around it; for GPU work, the scope around its call. Lane 0 if none */
 
   /* Scopes and calls */
-  int64_t self;    /* the duration less the scopes and calls directly inside */
-  GArray *callees; /* WplTotal of those, largest first; for a call, of its GPU work too. Never NULL */
-  int64_t gpu_time,
-      gpu_events;      /* the GPU work that its thread launched inside it: total duration and count */
+  int64_t self;     /* the duration less the scopes and calls directly inside */
+  GArray *callees;  /* WplTotal of those, largest first; for a call, of its GPU work too. Never NULL */
+  int64_t gpu_time; /* of the GPU work that its thread launched inside it */
+  int64_t gpu_events;
   WplScopeTimes times; /* scopes only; a call has event.waiting */
 
   /* GPU work */

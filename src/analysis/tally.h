@@ -1,7 +1,6 @@
-/* Adding up and sorting, for the code that makes figures. */
+/* Adding up, for the code that makes figures. */
 #pragma once
 
-#include "base/compare.h"
 #include "session/sums.h"
 
 /* Overlapping events of a foreign file can add up to more than an int64_t holds. The limit leaves room to
@@ -33,9 +32,4 @@ static inline guint wpl_name_key_hash(gconstpointer data) {
 static inline gboolean wpl_name_key_equal(gconstpointer left, gconstpointer right) {
   const WplNameKey *a = left, *b = right;
   return a->name == b->name && a->kind == b->kind;
-}
-
-/* For sorting, largest first. */
-static inline int wpl_larger_first(int64_t a, int64_t b) {
-  return WPL_COMPARE(b, a);
 }

@@ -1,12 +1,11 @@
 #include "analysis/timing.h"
 
 #include "analysis/summary.h"
-#include "analysis/tally.h"
 
 #include <stdlib.h>
 
 static int rising(const void *left, const void *right) {
-  return wpl_larger_first(*(const int64_t *)right, *(const int64_t *)left);
+  return WPL_COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 static int64_t median_of(int64_t *values, guint count) {

@@ -41,7 +41,7 @@ static void add_tally(WplSession *session, Group *group, const WplTally *tally, 
 static int by_total(gconstpointer left, gconstpointer right) {
   const WplTotal *a = left, *b = right;
   if (a->total != b->total)
-    return wpl_larger_first(a->total, b->total);
+    return WPL_COMPARE(b->total, a->total);
   return a->name != b->name ? strcmp(a->name, b->name) : (int)a->kind - (int)b->kind;
 }
 

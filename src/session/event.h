@@ -1,11 +1,17 @@
 /* Events and the time ranges that they lie in. Time is nanoseconds from the session's first event. */
 #pragma once
 
+#include "base/compare.h"
+
 #include <glib.h>
 #include <stdint.h>
 
 /* A row of one of the session's tables. Ids count from 1; 0 is "none". */
 typedef uint32_t WplId;
+
+static inline int wpl_compare_ids(const void *a, const void *b) {
+  return WPL_COMPARE(*(const WplId *)a, *(const WplId *)b);
+}
 
 #define WPL_NO_TIME INT64_MIN
 

@@ -208,9 +208,8 @@ typedef enum {
   WPL_ROW_LOOPS,     /* owner: a thread */
   WPL_ROW_CALLS,     /* owner: a thread */
   WPL_ROW_STREAM,    /* owner: a stream */
-  WPL_ROW_DEVICE,  /* owner: a device. The union of its streams: each event's part that no earlier one covers
-                    */
-  WPL_ROW_COUNTER, /* owner: a counter. Each interval holds a value, and no label */
+  WPL_ROW_DEVICE,    /* owner: a device. Its streams' union: what no earlier event covers of each */
+  WPL_ROW_COUNTER,   /* owner: a counter. Each interval holds a value, and no label */
   WPL_N_ROWS,
 } WplRow;
 

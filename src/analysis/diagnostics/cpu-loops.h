@@ -9,8 +9,7 @@ GPtrArray *wpl_long_cpu_loops(const WplDiagnosis *diagnosis);
 /* Large copies in one direction, next to a loop's occurrences. */
 typedef struct {
   int64_t count, bytes;
-  int64_t
-      time; /* from their call, or the kernel that they waited for, until both they and their call ended */
+  int64_t time; /* from their call, or the kernel that they waited for, until they and their call ended */
   WplEvent longest;
   WplRange starts;
 } WplLoopCopies;

@@ -89,13 +89,8 @@ static WplId site_that_made(WplSession *session, const WplEvent *event) {
   return site != 0 ? site : fallback;
 }
 
-static int compare_ids(gconstpointer left, gconstpointer right) {
-  WplId a = *(const WplId *)left, b = *(const WplId *)right;
-  return WPL_COMPARE(a, b);
-}
-
 static void drop_repeated_labels(GArray *labels) {
-  g_array_sort(labels, compare_ids);
+  g_array_sort(labels, wpl_compare_ids);
   guint kept = 0;
   for (guint i = 0; i < labels->len; i++) {
     if (kept == 0 || g_array_index(labels, WplId, i) != g_array_index(labels, WplId, kept - 1))

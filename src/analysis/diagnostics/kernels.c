@@ -29,11 +29,10 @@ static WplKernel kernel_of(const WplDiagnosis *diagnosis, WplActivity *activity)
   WplSession *session = diagnosis->session;
   const WplLabel *label = wpl_label(diagnosis, activity->key.work);
   const WplLaunch *launch = wpl_session_launch(session, label->launch);
-  WplId device = launch->device != 0 ? launch->device : wpl_session_stream(session, activity->stream)->device;
   WplKernel kernel = {.activity = activity,
                       .label = label,
                       .launch = launch,
-                      .device = wpl_session_device(session, device),
+                      .device = wpl_launch_device(session, launch, activity->stream),
                       .metrics = wpl_kernel_metrics(session, activity->key.work),
                       .blocks = (double)launch->grid_x * launch->grid_y * launch->grid_z,
                       .threads = (double)launch->block_x * launch->block_y * launch->block_z,

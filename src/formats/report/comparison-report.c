@@ -60,7 +60,7 @@ static int by_fate_and_saving(gconstpointer left, gconstpointer right) {
   const WplFindingChange *a = left, *b = right;
   if (a->fate != b->fate)
     return (int)a->fate - (int)b->fate;
-  return wpl_larger_first(wpl_finding_change_shown(a)->saving, wpl_finding_change_shown(b)->saving);
+  return WPL_COMPARE(wpl_finding_change_shown(b)->saving, wpl_finding_change_shown(a)->saving);
 }
 
 static void match_findings(WplComparisonReport *report) {

@@ -40,7 +40,7 @@ gboolean wpl_block_decode(WplUnpacker bytes, WplRow row, WplBounds bounds, WplEv
     event->start = time + wpl_unpack_at_most(&bytes, bounds.duration - time);
     event->end = time = event->start + wpl_unpack_at_most(&bytes, bounds.duration - event->start);
     event->value = head & HAS_VALUE ? wpl_unpack_signed(&bytes) : 0;
-    event->correlation = head &HAS_CORRELATION ? correlation += (uint64_t)wpl_unpack_signed(&bytes) : 0;
+    event->correlation = (head & HAS_CORRELATION) ? correlation += (uint64_t)wpl_unpack_signed(&bytes) : 0;
     if (is_on_gpu(row))
       event->launched =
           head & HAS_LINK ? event->start - wpl_unpack_at_most(&bytes, event->start) : WPL_NO_TIME;

@@ -1,6 +1,5 @@
 #include "session/write/lane-builder.h"
 
-#include "base/compare.h"
 #include "session/schema.h"
 #include "session/write/tile-builder.h"
 #include "session/writer.h"
@@ -72,10 +71,6 @@ static WplKind kind_of(void *rows, WplId label) {
   return ((const WplLabel *)wpl_rows_get(rows, WPL_TABLE_LABELS, label))->kind;
 }
 
-static int compare_ids(const void *a, const void *b) {
-  return WPL_COMPARE(*(const WplId *)a, *(const WplId *)b);
-}
-
 /* Appends the decoded block's set of labels to the lane's, and returns their kinds. */
 static WplKinds add_label_set(WplLaneBuilder *builder, Lane *lane) {
   WplId labels[WPL_BLOCK_EVENTS];
@@ -88,13 +83,13 @@ static WplKinds add_label_set(WplLaneBuilder *builder, Lane *lane) {
       labels[n_labels++] = builder->decoded[i].label;
     *seen = builder->n_blocks;
   }
-  qsort(labels, n_labels, sizeof *labels, compare_ids);
+  qsort(labels, n_labels, sizeof *labels, wpl_compare_ids);
 
   WplKinds kinds = 0;
   for (size_t i = 0; i < n_labels; i++) {
     wpl_pack(&lane->label_sets, labels[i] - (i > 0 ? labels[i - 1] : 0));
     if (labels[i] != 0)
-      kinds |= WPL_KINDS(((const WplLabel *)wpl_rows_get(builder->rows, WPL_TABLE_LABELS, labels[i]))->kind);
+      kinds |= WPL_KINDS(kind_of(builder->rows, labels[i]));
   }
   return kinds;
 }

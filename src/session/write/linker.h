@@ -7,8 +7,7 @@
 
 typedef struct {
   WplEvent event;
-  int64_t first_work_start, last_work_start,
-      work_end; /* calls: of what they launched; work_end is 0 if nothing */
+  int64_t first_work_start, last_work_start, work_end; /* of what a call launched; 0 if nothing */
   WplId owner;
   uint16_t kind;
   uint16_t is_nested; /* a call inside another */
