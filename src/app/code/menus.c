@@ -1,17 +1,13 @@
 #include "app/code/menus.h"
 
+#include "app/widgets/wording.h"
 #include "code/names.h"
 
 #define MOST_ITEMS 200
-#define LONGEST_LABEL_CHARACTERS 80
 
 static void append(GMenu *menu, const char *text, const char *action, WplId target) {
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  glong length = g_utf8_strlen(valid, -1);
-  g_autoptr(GString) label = g_string_new(length > LONGEST_LABEL_CHARACTERS ? "…" : "");
-  g_string_append(label, g_utf8_offset_to_pointer(valid, MAX(0, length - LONGEST_LABEL_CHARACTERS)));
-  g_string_replace(label, "_", "__", 0); /* or it would be a mnemonic */
-  g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+  g_autofree char *label = wpl_wording_menu_label(text);
+  g_autoptr(GMenuItem) item = g_menu_item_new(label, NULL);
   g_menu_item_set_action_and_target(item, action, "u", target);
   g_menu_append_item(menu, item);
 }
