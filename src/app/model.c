@@ -134,10 +134,6 @@ const WplFocus *wpl_model_get_focus(WplModel *self) {
   return &self->focus;
 }
 
-WplRange wpl_model_get_range(WplModel *self) {
-  return self->focus.range;
-}
-
 const WplEvent *wpl_model_get_selection(WplModel *self) {
   return self->selection.lane != 0 ? &self->selection : NULL;
 }
@@ -208,7 +204,7 @@ typedef struct {
 
 static void diagnose(gpointer data, const WplProgress *progress) {
   Diagnosis *diagnosis = data;
-  diagnosis->findings = wpl_diagnose(diagnosis->runs, &diagnosis->focus, progress->cancellable);
+  diagnosis->findings = wpl_diagnose(diagnosis->runs, &diagnosis->focus, progress);
   /* The C library would keep the tens of megabytes that a large run took, for this thread alone. */
   malloc_trim(0);
 }
@@ -220,6 +216,10 @@ static void take_findings(gpointer owner, gpointer data) {
   emit(self, "findings-changed");
 }
 
+static void pass_on_progress(gpointer owner, const char *stage, double fraction) {
+  g_signal_emit_by_name(owner, "diagnosis-advanced", fraction);
+}
+
 static void diagnosis_free(gpointer data) {
   Diagnosis *diagnosis = data;
   g_clear_pointer(&diagnosis->findings, wpl_findings_unref);
@@ -228,7 +228,7 @@ static void diagnosis_free(gpointer data) {
 }
 
 WplFindings *wpl_model_get_findings(WplModel *self) {
-  static const WplJobKind kind = {diagnose, take_findings, diagnosis_free};
+  static const WplJobKind kind = {diagnose, take_findings, diagnosis_free, pass_on_progress};
   if (self->findings == NULL && !self->diagnosis_cancelled && !wpl_job_is_busy(&self->diagnosing)) {
     Diagnosis diagnosis = {wpl_runs_ref(self->runs), self->run_focus};
     wpl_job_start(&self->diagnosing, &kind, self, g_memdup2(&diagnosis, sizeof diagnosis));
@@ -268,6 +268,8 @@ static void wpl_model_class_init(WplModelClass *class) {
   };
   for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
     g_signal_new(changes[i], WPL_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+  g_signal_new("diagnosis-advanced", WPL_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_DOUBLE);
   g_signal_new("reveal-event", WPL_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_POINTER);
   g_signal_new("show-site", WPL_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,

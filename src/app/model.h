@@ -10,6 +10,7 @@
  *   highlight-changed
  *   filter-changed
  *   findings-changed        also when the search for them is cancelled, or no longer is
+ *   diagnosis-advanced (double)  how far that search is, 0 to 1; repeated while it runs
  * and the requests:
  *   reveal-event (const WplEvent *)  the timeline brings it into view
  *   show-site (guint site)           the Code pane shows it */
@@ -46,7 +47,6 @@ void wpl_model_set_selected_range(WplModel *self, const WplRange *range);
 
 /* The selected range, or else the visible one. While that is exactly the shown run's, it is that run. */
 const WplFocus *wpl_model_get_focus(WplModel *self);
-WplRange wpl_model_get_range(WplModel *self);
 
 /* NULL for none. */
 const WplEvent *wpl_model_get_selection(WplModel *self);

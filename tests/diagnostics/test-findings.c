@@ -104,7 +104,25 @@ static void test_cancelled(void) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_cancellable_cancel(cancellable);
   WplFocus focus = wpl_runs_last(result.runs);
-  g_assert_null(wpl_diagnose(result.runs, &focus, cancellable));
+  g_assert_null(wpl_diagnose(result.runs, &focus, &(WplProgress){cancellable}));
+}
+
+static void note_fraction(const char *stage, double fraction, gpointer user_data) {
+  double *latest = user_data;
+  g_assert_cmpfloat(fraction, >=, *latest);
+  *latest = fraction;
+}
+
+static void test_progress(void) {
+  Program program = program_new();
+  for (int i = 0; i < 100000; i++)
+    launch(&program, "step", US);
+  g_auto(Diagnosed) result = diagnose(&program);
+  WplFocus focus = wpl_runs_last(result.runs);
+  double latest = 0;
+  wpl_findings_unref(wpl_diagnose(result.runs, &focus, &(WplProgress){NULL, note_fraction, &latest}));
+  g_assert_cmpfloat(latest, >, 0.9);
+  g_assert_cmpfloat(latest, <, 1);
 }
 
 int main(int argc, char **argv) {
@@ -113,5 +131,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/findings/disorderly", test_disorderly);
   g_test_add_func("/findings/floor-and-flags", test_floor_and_flags);
   g_test_add_func("/findings/cancelled", test_cancelled);
+  g_test_add_func("/findings/progress", test_progress);
   return g_test_run();
 }

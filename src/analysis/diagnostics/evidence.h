@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/focus.h"
+#include "base/progress.h"
 
 /* Sums over occurrences. */
 typedef struct {
@@ -101,9 +102,9 @@ typedef struct {
   WplEvent longest_scope; /* of those that start in the focus */
 } WplEvidence;
 
-/* O(events · log depth). Partial if `cancellable` was cancelled. `basis` is the focus less its start-up. */
+/* O(events · log depth). Partial if cancelled. `basis` is the focus less its start-up. */
 WplEvidence *wpl_evidence_gather(WplSession *session, const WplFocus *focus, int64_t basis,
-                                 GCancellable *cancellable);
+                                 const WplProgress *progress);
 void wpl_evidence_free(WplEvidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplEvidence, wpl_evidence_free)
 

@@ -125,15 +125,16 @@ static WplFindings *rank(WplDiagnosis *diagnosis) {
   return findings;
 }
 
-WplFindings *wpl_diagnose(const WplRuns *runs, const WplFocus *focus, GCancellable *cancellable) {
+WplFindings *wpl_diagnose(const WplRuns *runs, const WplFocus *focus, const WplProgress *progress) {
 #define ADDRESS_OF_RULE(name) &wpl_rule_##name,
   static const WplRule *const rules[] = {WPL_RULES(ADDRESS_OF_RULE)};
 
+  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
   WplSession *session = wpl_runs_session(runs);
   WplSummary summary = wpl_summary_of(session, focus->range);
 
   g_autoptr(WplEvidence) evidence =
-      wpl_evidence_gather(session, focus, summary.duration - summary.startup, cancellable);
+      wpl_evidence_gather(session, focus, summary.duration - summary.startup, progress);
   g_autoptr(GPtrArray) found = g_ptr_array_new();
   g_autoptr(GArray) flags = g_array_new(FALSE, FALSE, sizeof(WplFlag));
   WplDiagnosis diagnosis = {.runs = runs,

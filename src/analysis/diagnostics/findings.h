@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/runs.h"
+#include "base/progress.h"
 
 /* A finding that could save less than this share of the run is minor: hide it until asked for. */
 #define WPL_MINOR_SHARE 0.02
@@ -29,7 +30,7 @@ typedef struct WplFindings WplFindings;
 
 /* Reads the focus's events once, in memory that grows with the labels and not with the events, so use a
  * worker. The other runs tell what happens in every run. NULL when cancelled. */
-WplFindings *wpl_diagnose(const WplRuns *runs, const WplFocus *focus, GCancellable *cancellable);
+WplFindings *wpl_diagnose(const WplRuns *runs, const WplFocus *focus, const WplProgress *progress);
 WplFindings *wpl_findings_ref(WplFindings *findings);
 void wpl_findings_unref(WplFindings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplFindings, wpl_findings_unref)

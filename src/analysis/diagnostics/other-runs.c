@@ -24,7 +24,7 @@ const WplActivity *wpl_in_neighbour_run(WplDiagnosis *diagnosis, const WplActivi
   if (lane->start >= focus.range.end || lane->end <= focus.range.start)
     return NULL;
   if (diagnosis->neighbour == NULL)
-    diagnosis->neighbour =
-        wpl_evidence_gather(diagnosis->session, &focus, diagnosis->basis, diagnosis->cancellable);
+    diagnosis->neighbour = wpl_evidence_gather(diagnosis->session, &focus, diagnosis->basis,
+                                               &(WplProgress){diagnosis->cancellable});
   return g_hash_table_lookup(diagnosis->neighbour->by_key, activity);
 }

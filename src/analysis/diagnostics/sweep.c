@@ -1,6 +1,11 @@
 #include "analysis/diagnostics/sweep.h"
 
+#include "analysis/summary.h"
 #include "base/heap.h"
+
+#include <glib/gi18n.h>
+
+#define EVENTS_BETWEEN_REPORTS 16384
 
 /* Of two that end together, the inner one was opened later. */
 static gboolean closes_before(const WplOpen *a, const WplOpen *b) {
@@ -101,8 +106,13 @@ static void finish(WplSweep *sweep) {
   }
 }
 
+static gboolean report_progress(const WplProgress *progress, WplRange range, int64_t time) {
+  double fraction = wpl_share(MAX(0, time - range.start), wpl_range_duration(range));
+  return wpl_progress_step(progress, _("Analyzing"), fraction, NULL);
+}
+
 WplEvidence *wpl_evidence_gather(WplSession *session, const WplFocus *focus, int64_t basis,
-                                 GCancellable *cancellable) {
+                                 const WplProgress *progress) {
   WplEvidence *evidence = g_new0(WplEvidence, 1);
   evidence->activities = g_ptr_array_new_with_free_func(g_free);
   evidence->cpu_loops = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -134,8 +144,11 @@ WplEvidence *wpl_evidence_gather(WplSession *session, const WplFocus *focus, int
   /* Work that an earlier run launched is not counted, but it does keep the GPU busy. */
   WplQuery query = {.range = {focus->range.start, MAX(focus->range.end, focus->counted.end)},
                     .match = WPL_MATCH_OVERLAPS};
-  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, cancellable);
-  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;) {
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, NULL);
+  guint n_read = 0;
+  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL; n_read++) {
+    if (n_read % EVENTS_BETWEEN_REPORTS == 0 && !report_progress(progress, query.range, event->start))
+      break;
     close_until(&sweep, event->start);
     open_event(&sweep, event);
   }

@@ -11,6 +11,7 @@
 struct _WplDiagnosticsPane {
   AdwBin parent_instance;
   GtkStack *stack;
+  GtkProgressBar *progress;
   GtkListBox *cards;
   GtkWidget *placeholder;
   GtkButton *more;
@@ -78,6 +79,7 @@ static void refresh(gpointer pane) {
   for (; self->n_cards > 0; self->n_cards--)
     gtk_list_box_remove(self->cards, GTK_WIDGET(card_at(self, 0)));
   g_clear_pointer(&self->findings, wpl_findings_unref);
+  gtk_progress_bar_set_fraction(self->progress, 0);
   WplFindings *findings = wpl_model_get_findings(self->model);
   const char *without = wpl_model_get_diagnosis_cancelled(self->model) ? "cancelled" : "looking";
   gtk_stack_set_visible_child_name(self->stack, findings != NULL ? "findings" : without);
@@ -95,6 +97,8 @@ GtkWidget *wpl_diagnostics_pane_new(WplModel *model) {
   self->model = g_object_ref(model);
   wpl_pane_follow(self, model, (const char *const[]){"findings-changed", NULL}, refresh);
   g_signal_connect_object(model, "selection-changed", G_CALLBACK(follow_selection), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(model, "diagnosis-advanced", G_CALLBACK(gtk_progress_bar_set_fraction),
+                          self->progress, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }
 
@@ -111,14 +115,13 @@ static void wpl_diagnostics_pane_class_init(WplDiagnosticsPaneClass *class) {
   g_type_ensure(WPL_TYPE_PLACEHOLDER);
   gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/diagnostics-pane.ui");
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, stack);
+  gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, progress);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, cards);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, placeholder);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, more);
   gtk_widget_class_bind_template_callback(widget_class, on_more);
   gtk_widget_class_bind_template_callback(widget_class, cancel);
   gtk_widget_class_bind_template_callback(widget_class, start_again);
-  gtk_widget_class_bind_template_callback(widget_class, gtk_spinner_start);
-  gtk_widget_class_bind_template_callback(widget_class, gtk_spinner_stop);
   gtk_widget_class_bind_template_callback(widget_class, on_card_activated);
 }
 

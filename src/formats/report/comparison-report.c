@@ -90,7 +90,7 @@ static void match_findings(WplComparisonReport *report) {
 
 static WplFindings *diagnose(const WplSide *side, GCancellable *cancellable, GError **error) {
   WplSession *session = wpl_runs_session(side->runs);
-  g_autoptr(WplFindings) findings = wpl_diagnose(side->runs, &side->shown, cancellable);
+  g_autoptr(WplFindings) findings = wpl_diagnose(side->runs, &side->shown, &(WplProgress){cancellable});
   if (g_cancellable_set_error_if_cancelled(cancellable, error) || !wpl_session_check(session, error))
     return NULL;
   return g_steal_pointer(&findings);

@@ -51,7 +51,7 @@ WplReport *wpl_report_new(WplRuns *runs, const WplFocus *focus, const WplProgres
   for (WplSectionId id = 0; id < WPL_N_SECTIONS; id++)
     report->sections[id] = gather_section(session, tallies, &plans[id]);
   report->gpu_work = gather_section(session, tallies, &gpu_work_plan);
-  report->findings = wpl_diagnose(runs, focus, cancellable);
+  report->findings = wpl_diagnose(runs, focus, progress);
   if (g_cancellable_set_error_if_cancelled(cancellable, error) || !wpl_session_check(session, error))
     return NULL;
   return g_steal_pointer(&report);

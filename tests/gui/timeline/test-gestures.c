@@ -95,10 +95,10 @@ static void test_range_selection(void) {
   g_auto(WplStage) stage = wpl_stage_new(wpl_fog_like_session(1));
   double y = wpl_stage_zone_y(&stage, WPL_ZONE_RULER);
   wpl_gui_drag(stage.timeline, wpl_stage_x(&stage, 1000), y, wpl_stage_x(&stage, 2000), y, NULL);
-  wpl_stage_assert_range(&stage, wpl_model_get_range(stage.model), 1000, 2000, PIXEL);
+  wpl_stage_assert_range(&stage, wpl_model_get_focus(stage.model)->range, 1000, 2000, PIXEL);
   assert_visible(&stage, 0, 4000, 0);
   wpl_gui_drag(stage.timeline, wpl_stage_x(&stage, 2000), y, wpl_stage_x(&stage, 3000), y, NULL);
-  wpl_stage_assert_range(&stage, wpl_model_get_range(stage.model), 1000, 3000, PIXEL);
+  wpl_stage_assert_range(&stage, wpl_model_get_focus(stage.model)->range, 1000, 3000, PIXEL);
   wpl_gui_key("z");
   assert_visible(&stage, 840, 3160, 2 * PIXEL);
   wpl_gui_click_at(stage.timeline, 600, y, 1);
@@ -106,7 +106,7 @@ static void test_range_selection(void) {
 
   wpl_gui_click_at(stage.timeline, 600, wpl_stage_y(&stage, WPL_ROW_LOOPS), 1);
   wpl_gui_key("m");
-  wpl_stage_assert_range(&stage, wpl_model_get_range(stage.model), 1400, 2900, 0);
+  wpl_stage_assert_range(&stage, wpl_model_get_focus(stage.model)->range, 1400, 2900, 0);
   wpl_gui_key("Escape");
   g_assert_false(wpl_model_get_selected_range(stage.model, NULL));
 }

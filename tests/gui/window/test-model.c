@@ -20,9 +20,9 @@ static void test_focus(void) {
   wpl_model_set_selected_range(model, &(WplRange){10, 20});
   wpl_model_set_visible_range(model, (WplRange){0, 100});
   g_assert_cmpuint(changes, ==, 1);
-  g_assert_cmpint(wpl_model_get_range(model).end, ==, 20);
+  g_assert_cmpint(wpl_model_get_focus(model)->range.end, ==, 20);
   wpl_model_set_selected_range(model, NULL);
-  g_assert_cmpint(wpl_model_get_range(model).end, ==, 100);
+  g_assert_cmpint(wpl_model_get_focus(model)->range.end, ==, 100);
   g_assert_cmpuint(wpl_model_get_focus(model)->run, ==, 0);
 
   wpl_model_set_selected_range(model, &(WplRange){10, 20});

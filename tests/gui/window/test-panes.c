@@ -111,15 +111,16 @@ static void test_cancel_diagnostics(void) {
   GtkWindow *window = wpl_gui_open(story);
   GtkWidget *pane = wpl_gui_find(window, WPL_TYPE_DIAGNOSTICS_PANE);
   wpl_model_set_run(wpl_gui_model(window), 1);
-  GtkSpinner *spinner = wpl_gui_find(pane, GTK_TYPE_SPINNER);
-  g_assert_true(gtk_spinner_get_spinning(spinner));
+  GtkProgressBar *progress = wpl_gui_find(pane, GTK_TYPE_PROGRESS_BAR);
+  g_signal_emit_by_name(wpl_gui_model(window), "diagnosis-advanced", 0.25);
+  g_assert_cmpfloat(gtk_progress_bar_get_fraction(progress), ==, 0.25);
   gtk_widget_grab_focus(wpl_gui_find_named(pane, "cancel"));
   g_signal_emit_by_name(wpl_gui_find_named(pane, "cancel"), "clicked");
   wpl_gui_expect_no(pane, "Long CPU loop");
   wpl_gui_expect(pane, "Cancelled");
   wpl_gui_click_label(pane, "Start Again");
   wpl_gui_expect(pane, "Long CPU loop");
-  g_assert_false(gtk_spinner_get_spinning(spinner));
+  g_assert_cmpfloat(gtk_progress_bar_get_fraction(progress), ==, 0);
   wpl_gui_finish(window);
 }
 
