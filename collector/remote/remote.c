@@ -1,7 +1,7 @@
 #include "remote/remote.h"
 
+#include "base/draft.h"
 #include "base/error.h"
-#include "formats/draft.h"
 #include "recorder/job.h"
 #include "remote/adopt.h"
 #include "remote/run.h"

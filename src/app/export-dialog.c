@@ -4,8 +4,8 @@
 
 #include "app/widgets/file-dialog.h"
 #include "app/widgets/progress-bar.h"
+#include "base/draft.h"
 #include "base/units.h"
-#include "formats/draft.h"
 #include "formats/export.h"
 
 #include <glib/gi18n.h>

@@ -1,12 +1,12 @@
 #include "app/application.h"
 #include "app/timeline/picture.h"
 #include "app/window.h"
+#include "base/draft.h"
 #include "base/error.h"
 #include "base/language.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/selection.h"
-#include "formats/draft.h"
 #include "formats/import.h"
 
 #include <glib/gi18n.h>

@@ -1,10 +1,10 @@
 #include "formats/import.h"
 
+#include "base/draft.h"
 #include "base/error.h"
 #include "code/links.h"
 #include "code/loop-notes.h"
 #include "formats/copy.h"
-#include "formats/draft.h"
 #include "formats/nvidia/nsys-rep.h"
 #include "formats/readers.h"
 #include "formats/sql/tables.h"

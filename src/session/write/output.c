@@ -1,17 +1,13 @@
 #include "session/write/output.h"
 
+#include "base/draft.h"
 #include "base/error.h"
 #include "session/schema.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gi18n.h>
-#include <glib/gstdio.h>
 #include <zlib.h>
 
 struct WplOutput {
-  char *path, *partial_path;
-  int descriptor;
+  WplDraft *draft;
   sqlite3 *database;
   sqlite3_stmt *add_chunk, *read_chunk, *add_tile, *add_states, *add_tallies;
   GError *error;
@@ -34,10 +30,8 @@ void wpl_output_fail(WplOutput *output, int code, const char *format, ...) {
 }
 
 static void fail_to_write(WplOutput *output, const char *cause) {
-  wpl_output_fail(
-      output, WPL_ERROR_FAILED,
-      _("Cannot write %s: %s. Choose a file in a folder that you may write to and that has room."),
-      output->path, cause);
+  if (output->error == NULL)
+    wpl_draft_fail(output->draft, cause, &output->error);
 }
 
 void wpl_output_fail_with_errno(WplOutput *output, int cause) {
@@ -73,31 +67,15 @@ void wpl_output_run(WplOutput *output, sqlite3_stmt *statement) {
   sqlite3_reset(statement);
 }
 
-/* The name does not grow with the target's, which may already be as long as a name can be. */
-static int create_beside(WplOutput *output, int mode, char **created) {
-  g_autofree char *folder = g_path_get_dirname(output->path);
-  g_autofree char *here = g_get_current_dir();
-  g_autofree char *path =
-      g_build_filename(g_path_is_absolute(folder) ? "" : here, folder, ".warpline-XXXXXX.partial", NULL);
-  int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, mode);
-  if (descriptor < 0)
-    wpl_output_fail_with_errno(output, errno);
-  else
-    *created = g_steal_pointer(&path);
-  return descriptor;
-}
-
 WplOutput *wpl_output_new(const char *path, GError **error) {
+  WplDraft *draft = wpl_draft_new(path, error);
+  if (draft == NULL)
+    return NULL;
   WplOutput *output = g_new0(WplOutput, 1);
-  output->path = g_strdup(path);
-  output->descriptor = create_beside(output, 0666, &output->partial_path);
-  if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    fail_to_write(output, _("it exists and is not an ordinary file"));
-  if (output->error == NULL)
-    expect(output,
-           sqlite3_open_v2(output->partial_path, &output->database,
-                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL),
-           SQLITE_OK);
+  output->draft = draft;
+  expect(output,
+         sqlite3_open_v2(draft->path, &output->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL),
+         SQLITE_OK);
   wpl_output_execute(output, set_up);
   g_autofree char *identity = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                               WPL_APPLICATION_ID, WPL_FORMAT_VERSION);
@@ -124,22 +102,13 @@ static void close_database(WplOutput *output) {
 
 void wpl_output_free(WplOutput *output) {
   close_database(output);
-  if (output->descriptor >= 0)
-    close(output->descriptor);
-  if (output->partial_path != NULL)
-    g_unlink(output->partial_path);
-  g_free(output->partial_path);
-  g_free(output->path);
+  wpl_draft_free(output->draft);
   g_clear_error(&output->error);
   g_free(output);
 }
 
 int wpl_output_open_scratch(WplOutput *output) {
-  g_autofree char *path = NULL;
-  int descriptor = create_beside(output, 0600, &path);
-  if (path != NULL)
-    g_unlink(path);
-  return descriptor;
+  return wpl_draft_open_scratch(output->draft, output->error == NULL ? &output->error : NULL);
 }
 
 int64_t wpl_output_add_chunk(WplOutput *output, WplPacker *bytes) {
@@ -183,10 +152,5 @@ gboolean wpl_output_commit(WplOutput *output, GError **error) {
   sqlite3_reset(output->read_chunk);
   wpl_output_execute(output, "COMMIT");
   close_database(output);
-  if (output->error == NULL &&
-      (fsync(output->descriptor) != 0 || g_rename(output->partial_path, output->path) != 0))
-    wpl_output_fail_with_errno(output, errno);
-  if (output->error == NULL)
-    g_clear_pointer(&output->partial_path, g_free);
-  return wpl_output_check(output, error);
+  return wpl_output_check(output, error) && wpl_draft_commit(output->draft, error);
 }
