@@ -1,6 +1,5 @@
 #include "formats/import.h"
 
-#include "base/language.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -13,10 +12,7 @@ static gboolean describe(const char *path, GError **error) {
   g_autoptr(WplSession) session = wpl_session_open(path, error);
   if (session == NULL)
     return FALSE;
-  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++) {
-    g_autofree char *warning = wpl_translate_stored(wpl_session_warning(session, id)->message);
-    wpl_command_say("%s", warning);
-  }
+  wpl_command_say_warnings(session);
   const WplInfo *info = wpl_session_info(session);
   wpl_command_say(ngettext("Wrote %s: %s event in %s.", "Wrote %s: %s events in %s.", info->n_events), path,
                   wpl_format_count(info->n_events).text, wpl_format_time(info->duration).text);

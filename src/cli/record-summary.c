@@ -2,10 +2,10 @@
 
 #include "analysis/summary.h"
 #include "analysis/totals.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "code/names.h"
-#include "recorder/job.h"
 
 #include <glib/gi18n.h>
 

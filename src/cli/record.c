@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/language.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "recorder/job.h"
 #include "remote/remote.h"
 
 #include <fcntl.h>

@@ -19,13 +19,6 @@ void wpl_add_tests(const WplTest *tests, const char *reason_to_skip) {
       g_test_add_func(test->path, test->run);
 }
 
-WplSession *wpl_must_open(const char *path) {
-  g_autoptr(GError) error = NULL;
-  WplSession *session = wpl_session_open(path, &error);
-  g_assert_no_error(error);
-  return session;
-}
-
 WplRecorded wpl_record_words(const char *const *words) {
   const char *path = wpl_scratch_path("out.warpline");
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "session/cursor.h"
+#include "support/open.h"
 #include "support/process.h"
 #include "support/scratch.h"
 #include "support/warnings.h"
@@ -30,7 +31,6 @@ typedef struct {
 /* `tests` ends with a blank one. With a reason, they are all skipped. */
 void wpl_add_tests(const WplTest *tests, const char *reason_to_skip);
 
-WplSession *wpl_must_open(const char *path);
 /* A file beside the test program. The string lasts. */
 const char *wpl_beside_test(const char *name);
 

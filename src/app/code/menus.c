@@ -2,6 +2,7 @@
 
 #include "app/widgets/wording.h"
 #include "code/names.h"
+#include "formats/report/report.h"
 
 #define MOST_ITEMS 200
 
@@ -36,8 +37,8 @@ GMenuModel *wpl_code_menu_of_stack(WplSession *session, WplId site) {
   for (int i = 0; site != 0 && i < MOST_ITEMS; i++, site = wpl_session_site(session, site)->caller) {
     const WplSite *frame = wpl_session_site(session, site);
     g_autofree char *function = wpl_name_shorten(frame->function);
-    g_autofree char *file = g_path_get_basename(wpl_session_source(session, frame->source)->path);
-    g_autofree char *text = g_strdup_printf("%s  %s:%u", function, file, frame->line);
+    g_autofree char *place = wpl_place_text(session, site, 0);
+    g_autofree char *text = g_strdup_printf("%s  %s", function, place);
     /* An item whose action does not exist is greyed out. */
     append(menu, frame->source != 0 ? text : function,
            frame->source != 0 ? "code.show-site" : "code.no-lines", site);

@@ -2,6 +2,7 @@
 
 #include "code/names.h"
 #include "formats/appearance.h"
+#include "formats/report/report.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -25,9 +26,8 @@ char *wpl_wording_site(WplSession *session, WplId id) {
   const WplSite *site = wpl_session_site(session, id);
   if (site->source == 0 || site->line == 0)
     return NULL;
-  g_autofree char *file = g_path_get_basename(wpl_session_source(session, site->source)->path);
-  g_autofree char *clipped = wpl_text_cut(file, LONGEST_NAME);
-  return g_strdup_printf("%s:%u", clipped, site->line);
+  g_autofree char *place = wpl_place_text(session, id, 0);
+  return wpl_text_cut(place, LONGEST_NAME);
 }
 
 char *wpl_wording_thread(WplSession *session, WplId thread) {
