@@ -1,6 +1,7 @@
 #include "recorder/job.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 
 #include <glib/gi18n.h>
 #include <sys/stat.h>
@@ -28,7 +29,7 @@ WplJob *wpl_job_new(const WplRecordOptions *options) {
   job->owned = g_ptr_array_new_with_free_func(g_free);
   job->launches = g_array_new(FALSE, FALSE, sizeof(WplProgramLaunch));
   job->options = *options;
-  job->options.directory = own(job, g_canonicalize_filename(options->directory ?: ".", NULL));
+  job->options.directory = own(job, wpl_path_absolute(options->directory ?: "."));
   job->host = g_get_host_name();
   struct timespec wall;
   clock_gettime(CLOCK_REALTIME, &wall);

@@ -88,12 +88,12 @@ G_NORETURN static void become_program(const WplWatch *watch, const char *const *
 }
 
 static void explain_failure(Failure failure, const char *program, const char *directory, GError **error) {
-  g_autofree char *here = g_canonicalize_filename(program, NULL);
   if (failure.in_chdir)
     g_set_error(error, WPL_ERROR, WPL_ERROR_NOT_FOUND,
                 _("Cannot run in the folder “%s”: %s. Check its path."), directory,
                 g_strerror(failure.error));
-  else if (failure.error == ENOENT && strchr(program, '/') == NULL && g_file_test(here, G_FILE_TEST_EXISTS))
+  else if (failure.error == ENOENT && strchr(program, '/') == NULL &&
+           g_file_test(program, G_FILE_TEST_EXISTS))
     g_set_error(error, WPL_ERROR, WPL_ERROR_NOT_FOUND,
                 _("The program “%s” is not on the PATH. For the file in this folder, write “./%s”."), program,
                 program);

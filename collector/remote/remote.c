@@ -2,6 +2,7 @@
 
 #include "base/draft.h"
 #include "base/error.h"
+#include "base/paths.h"
 #include "recorder/job.h"
 #include "remote/adopt.h"
 #include "remote/run.h"
@@ -229,7 +230,7 @@ static gboolean make_trip(Trip *trip, int *exit_status, GError **error) {
 gboolean wpl_record_remote(const WplRecordOptions *options, const WplRemoteOptions *remote, int *exit_status,
                            const WplProgress *progress, GError **error) {
   *exit_status = 0;
-  g_autofree char *folder = g_canonicalize_filename(options->directory ?: ".", NULL);
+  g_autofree char *folder = wpl_path_absolute(options->directory ?: ".");
   Trip trip = {*options, remote, progress, g_file_test(folder, G_FILE_TEST_IS_DIR) ? folder : NULL};
   trip.options.directory = trip.folder ?: options->directory;
   if (!check_inputs(&trip, error) || !wpl_check_output(options->output, (const char *[]){NULL}, error))

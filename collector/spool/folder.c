@@ -1,6 +1,7 @@
 #include "spool/folder.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "spool/reader.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@
 
 static WplSpool *spool_new(const char *path) {
   WplSpool *spool = g_new0(WplSpool, 1);
-  spool->path = g_canonicalize_filename(path, NULL);
+  spool->path = wpl_path_absolute(path);
   spool->control_fd = -1;
   return spool;
 }

@@ -61,6 +61,17 @@ static void test_output_names(void) {
   assert_listing(folder, "true-1.warpline\ntrue-2.warpline\ntrue-3.warpline\n");
 }
 
+static void test_parent_of_linked_folder(void) {
+  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("unused"));
+  g_autofree char *warpline = wpl_path_of_program("warpline");
+  const char *script = "mkdir -p real/inner && ln -s real/inner link && cd link && "
+                       "\"$0\" record -C .. -o ../out sh -c 'ls -d inner out.spool'";
+  g_auto(WplOutcome) outcome = RUN_IN(folder, "sh", "-c", script, warpline);
+  g_assert_cmpstr(outcome.out, ==, "inner\nout.spool\n");
+  g_autofree char *real = g_build_filename(folder, "real", NULL);
+  assert_listing(real, "inner\nout\n");
+}
+
 /* Arguments, input, descriptors, ignored signals and the search path for libraries. */
 static void test_program_is_unchanged(void) {
   g_autofree char *warpline = wpl_path_of_program("warpline");
@@ -239,6 +250,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/command/bad-input", test_bad_input);
   g_test_add_func("/command/output-names", test_output_names);
+  g_test_add_func("/command/parent-of-linked-folder", test_parent_of_linked_folder);
   g_test_add_func("/command/program-is-unchanged", test_program_is_unchanged);
   g_test_add_func("/command/environment", test_environment);
   g_test_add_func("/command/status-lines", test_status_lines);

@@ -37,7 +37,7 @@ GMenuModel *wpl_code_menu_of_stack(WplSession *session, WplId site) {
   for (int i = 0; site != 0 && i < MOST_ITEMS; i++, site = wpl_session_site(session, site)->caller) {
     const WplSite *frame = wpl_session_site(session, site);
     g_autofree char *function = wpl_name_shorten(frame->function);
-    g_autofree char *place = wpl_place_text(session, site, 0);
+    g_autofree char *place = wpl_place_text(session, site, WPL_PLACE_BRIEF);
     g_autofree char *text = g_strdup_printf("%s  %s", function, place);
     /* An item whose action does not exist is greyed out. */
     append(menu, frame->source != 0 ? text : function,

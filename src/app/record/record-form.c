@@ -1,6 +1,7 @@
 #include "app/record/record-form.h"
 
 #include "app/widgets/file-dialog.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <glib/gi18n.h>
@@ -133,7 +134,7 @@ static char *get_options(WplRecordForm *self) {
 
 /* People also type "python train.py" where the program belongs. */
 static gboolean is_command_line(const char *program, const char *directory) {
-  g_autofree char *folder = g_canonicalize_filename(directory, NULL);
+  g_autofree char *folder = wpl_path_absolute(directory);
   g_autofree char *first_word = g_strndup(program, strcspn(program, " "));
   g_autofree char *whole = g_canonicalize_filename(program, folder),
                   *start = g_canonicalize_filename(first_word, folder);

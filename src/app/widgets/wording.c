@@ -26,7 +26,7 @@ char *wpl_wording_site(WplSession *session, WplId id) {
   const WplSite *site = wpl_session_site(session, id);
   if (site->source == 0 || site->line == 0)
     return NULL;
-  g_autofree char *place = wpl_place_text(session, id, 0);
+  g_autofree char *place = wpl_place_text(session, id, WPL_PLACE_BRIEF);
   return wpl_text_cut(place, LONGEST_NAME);
 }
 
