@@ -65,12 +65,20 @@ WplSpool *wpl_job_create_spool(const WplJob *job, GError **error) {
       (options->start_paused ? WPL_SPOOL_PROFILER_API : 0) |
       (options->call_sites ? WPL_SPOOL_CALL_SITES : 0) | (options->gpu_metrics ? WPL_SPOOL_GPU_METRICS : 0);
   g_autofree char *path = g_strconcat(options->output, WPL_SPOOL_SUFFIX, NULL);
-  WplSpool *spool = wpl_spool_create(
+  g_autoptr(WplSpool) spool = wpl_spool_create(
       path, flags, options->start_paused || options->delay > 0 ? WPL_SPOOL_PAUSED : WPL_SPOOL_RECORDING,
       error);
-  if (spool != NULL)
-    wpl_job_save(job, spool);
-  return spool;
+  if (spool == NULL)
+    return NULL;
+  /* Only now can no other recorder be about to write that name. */
+  if (options->never_replace && g_file_test(options->output, G_FILE_TEST_EXISTS)) {
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                _("“%s” exists already. Choose another name, or replace it with --force."), options->output);
+    wpl_spool_remove(spool);
+    return NULL;
+  }
+  wpl_job_save(job, spool);
+  return g_steal_pointer(&spool);
 }
 
 static GBytes *read_job(const WplSpool *spool) {

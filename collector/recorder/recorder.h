@@ -8,7 +8,8 @@
 /* Apart from `argv` and `output`, any member may be left zero. Lists end with NULL. */
 typedef struct {
   const char *const *argv;
-  const char *output;             /* replaced if it exists; the spool lies beside it meanwhile */
+  const char *output;             /* the spool lies beside it meanwhile */
+  gboolean never_replace;         /* fail with G_IO_ERROR_EXISTS if `output` does */
   const char *directory;          /* to run in */
   const char *const *environment; /* NAME=VALUE that the user asked for; stored in the session */
   const char *options_text;       /* stored as WplInfo.options */

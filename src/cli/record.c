@@ -191,18 +191,14 @@ static char *expand_output(const char *pattern, GError **error) {
   return path->len > 0 ? g_strdup(path->str) : NULL;
 }
 
-static gboolean is_free(const char *output, GError **error) {
+static gboolean check_no_spool(const char *output, GError **error) {
   g_autofree char *spool = g_strconcat(output, WPL_SPOOL_SUFFIX, NULL);
-  if (g_file_test(output, G_FILE_TEST_IS_REGULAR))
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                _("“%s” exists already. Choose another name, or replace it with --force."), output);
-  else if (g_file_test(spool, G_FILE_TEST_EXISTS))
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
-                _("“%s” holds a recording that is under way or was interrupted. Choose another name (under a "
-                  "launcher, one with %%r), save it with “warpline recover”, or replace it with --force."),
-                spool);
-  else
+  if (!g_file_test(spool, G_FILE_TEST_EXISTS))
     return TRUE;
+  g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+              _("“%s” holds a recording that is under way or was interrupted. Choose another name (under a "
+                "launcher, one with %%r), save it with “warpline recover”, or replace it with --force."),
+              spool);
   return FALSE;
 }
 
@@ -239,6 +235,7 @@ static char *record(Request *request, int *exit_status, GError **error) {
   g_autoptr(WplEnglish) english = english_for_status(request);
   WplRecordOptions *options = &request->options;
   g_autofree char *program = g_path_get_basename(options->argv[0]);
+  options->never_replace = !request->force || request->output == NULL;
   /* Ranks that start together may each find the same number free. */
   for (int number = 1;; number++) {
     g_autoptr(GError) fault = NULL;
@@ -246,7 +243,7 @@ static char *record(Request *request, int *exit_status, GError **error) {
                                   ? expand_output(request->output, &fault)
                                   : g_strdup_printf("%s-%d" SESSION_SUFFIX, program, number);
     options->output = output;
-    if (output != NULL && ((request->force && request->output != NULL) || is_free(output, &fault)) &&
+    if (output != NULL && (!options->never_replace || check_no_spool(output, &fault)) &&
         record_once(request, exit_status, &fault))
       return g_steal_pointer(&output);
     if (request->output != NULL || !(g_error_matches(fault, G_IO_ERROR, G_IO_ERROR_EXISTS) ||
