@@ -130,13 +130,13 @@ static void decode(gpointer state, WplImage *image, const WplSpoolRecord *record
 static void finish(gpointer data, WplConversion *conversion) {
   const Scopes *state = data;
   if (state->folded.text->len > 0)
-    wpl_writer_warn(
+    wpl_writer_note(
         conversion->writer,
         _("Short, frequent functions and loops were folded into counts, and their time is part of "
           "the scope around them: %s."),
         state->folded.text->str);
   if (state->skipped.text->len > 0)
-    wpl_writer_warn(
+    wpl_writer_note(
         conversion->writer,
         _("Tiny functions and inner loops were skipped to keep recording cheap, and their time is "
           "part of the scope around them: %s."),

@@ -9,6 +9,7 @@
 
 struct _WplBanner {
   AdwBin parent_instance;
+  GtkImage *icon;
   GtkLabel *first, *all;
   GtkMenuButton *more;
   WplSession *session;
@@ -26,11 +27,13 @@ static GPtrArray *list_messages(WplSession *session, const GError *damage) {
     g_ptr_array_add(messages, g_strdup_printf(_("Some events and figures are missing. %s"), cause));
   }
   g_auto(GStrv) caveats = wpl_session_caveats(session);
+  guint n_grave =
+      messages->len + MIN(g_strv_length(caveats) - wpl_session_count_notes(session), MOST_WARNINGS);
   for (guint i = 0; caveats[i] != NULL && i < MOST_WARNINGS; i++)
     g_ptr_array_add(messages, wpl_wording_clip(caveats[i]));
   if (info->exit_status != 0)
-    g_ptr_array_add(messages,
-                    g_strdup_printf(_("The program ended with status %d."), (int)info->exit_status));
+    g_ptr_array_insert(messages, (int)n_grave,
+                       g_strdup_printf(_("The program ended with status %d."), (int)info->exit_status));
   return messages;
 }
 
@@ -39,6 +42,11 @@ static void show_messages(WplBanner *self, const GError *damage) {
   gtk_widget_set_visible(GTK_WIDGET(self), messages->len > 0);
   if (messages->len == 0)
     return;
+  gboolean only_notes = damage == NULL && messages->len == wpl_session_count_notes(self->session);
+  gtk_image_set_from_icon_name(self->icon,
+                               only_notes ? "dialog-information-symbolic" : "dialog-warning-symbolic");
+  if (only_notes)
+    gtk_widget_add_css_class(GTK_WIDGET(self), "notes");
   guint rest = messages->len - 1;
   g_autofree char *all = g_strjoinv("\n\n", (char **)messages->pdata);
   g_autofree char *more =
@@ -75,6 +83,7 @@ static void wpl_banner_class_init(WplBannerClass *class) {
   G_OBJECT_CLASS(class)->finalize = wpl_banner_finalize;
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_ALERT);
   gtk_widget_class_set_template_from_resource(widget_class, "/dev/warpline/Warpline/banner.ui");
+  gtk_widget_class_bind_template_child(widget_class, WplBanner, icon);
   gtk_widget_class_bind_template_child(widget_class, WplBanner, first);
   gtk_widget_class_bind_template_child(widget_class, WplBanner, all);
   gtk_widget_class_bind_template_child(widget_class, WplBanner, more);

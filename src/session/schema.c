@@ -22,6 +22,7 @@ static const WplColumn info[] = {
 
 static const WplColumn warnings[] = {
     PLAIN(WplWarning, message),
+    PLAIN(WplWarning, is_note),
 };
 
 static const WplColumn processes[] = {

@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
   const char *message;
+  uint32_t is_note; /* nothing went wrong */
 } WplWarning;
 
 typedef struct {

@@ -50,12 +50,14 @@ void wpl_writer_set(WplWriter *writer, WplTable table, WplId id, const void *row
 WplInfo *wpl_writer_info(WplWriter *writer);
 const char *wpl_writer_text(WplWriter *writer, const char *text);
 /* Sessions travel, so the arguments are evaluated in English. Readers use wpl_translate_stored. */
-#define wpl_writer_warn(writer, ...)                                                                         \
+#define wpl_writer_warn(writer, ...) WPL_WRITER_SAY(writer, FALSE, __VA_ARGS__)
+#define wpl_writer_note(writer, ...) WPL_WRITER_SAY(writer, TRUE, __VA_ARGS__)
+#define WPL_WRITER_SAY(...)                                                                                  \
   ({                                                                                                         \
     g_autoptr(WplEnglish) english_warning = wpl_english_begin();                                             \
-    wpl_writer_add_warning(writer, __VA_ARGS__);                                                             \
+    wpl_writer_add_warning(__VA_ARGS__);                                                                     \
   })
-void wpl_writer_add_warning(WplWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void wpl_writer_add_warning(WplWriter *writer, gboolean is_note, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void wpl_writer_set_source_text(WplWriter *writer, WplId source, GBytes *text);
 
 /* Events */

@@ -209,6 +209,15 @@ static void test_bad_files(void) {
   wpl_assert_refused(1, "damaged.warpline", "compare", filter, damaged);
 }
 
+static void test_notes_follow_warnings(void) {
+  WplSketch sketch = wpl_sketch_new();
+  wpl_writer_note(sketch.writer, "Loops were skipped.");
+  wpl_writer_warn(sketch.writer, "The disk was full.");
+  wpl_session_unref(wpl_sketch_finish(&sketch));
+  g_autofree char *text = wpl_text_of("report", sketch.path);
+  wpl_assert_contains(text, "Warning: The disk was full.\nNote: Loops were skipped.\n");
+}
+
 static void test_empty_session(void) {
   WplSketch sketch = wpl_sketch_new();
   wpl_session_unref(wpl_sketch_finish(&sketch));
@@ -231,6 +240,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/report/locale", test_locale);
   g_test_add_func("/report/wrong-usage", test_wrong_usage);
   g_test_add_func("/report/bad-files", test_bad_files);
+  g_test_add_func("/report/notes-follow-warnings", test_notes_follow_warnings);
   g_test_add_func("/report/empty-session", test_empty_session);
   return g_test_run();
 }

@@ -65,7 +65,7 @@ static void test_parent_of_linked_folder(void) {
   g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("unused"));
   g_autofree char *warpline = wpl_path_of_program("warpline");
   const char *script = "mkdir -p real/inner && ln -s real/inner link && cd link && "
-                       "\"$0\" record -C .. -o ../out sh -c 'ls -d inner out.spool'";
+                       "\"$0\" record --directory .. -o ../out sh -c 'ls -d inner out.spool'";
   g_auto(WplOutcome) outcome = RUN_IN(folder, "sh", "-c", script, warpline);
   g_assert_cmpstr(outcome.out, ==, "inner\nout.spool\n");
   g_autofree char *real = g_build_filename(folder, "real", NULL);

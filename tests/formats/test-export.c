@@ -148,6 +148,7 @@ static WplSession *session_of_markup(void) {
   WplWriter *writer = sketch.writer;
   *wpl_writer_info(writer) = (WplInfo){.title = evil, .producer = evil};
   wpl_writer_warn(writer, "%s", evil);
+  wpl_writer_note(writer, "A note on %s", evil);
   wpl_writer_set(writer, WPL_TABLE_THREADS, sketch.thread, &(WplThread){evil, 5, sketch.process});
   wpl_writer_set(writer, WPL_TABLE_DEVICES, sketch.device, &(WplDevice){evil, evil});
   WplId source = wpl_writer_add(writer, WPL_TABLE_SOURCES, &(WplSource){evil});

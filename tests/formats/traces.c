@@ -72,7 +72,8 @@ char *wpl_describe_session(WplSession *session) {
       "SELECT start, end, name FROM runs ORDER BY 1, 2, 3",
       "SELECT pid, name, rank FROM processes ORDER BY 1",
       "SELECT \"index\", name, multiprocessors, memory_bytes_per_s FROM devices ORDER BY 1",
-      "SELECT duration, n_events, dropped, cut_short, epoch_ns, (SELECT count(*) FROM warnings) FROM info",
+      "SELECT duration, n_events, dropped, cut_short, epoch_ns FROM info",
+      "SELECT is_note, count(*) FROM warnings GROUP BY 1",
   };
   GString *description = g_string_new(NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {

@@ -92,6 +92,7 @@ static void test_hot_scopes_are_folded(void) {
   const char *warnings = wpl_warnings_of(session);
   g_assert_true(g_regex_match_simple("folded into counts.*short_sum", warnings, 0, 0));
   g_assert_true(g_regex_match_simple("skipped.*: gauss, tiny, nest_loop_1, dot", warnings, 0, 0));
+  g_assert_true(wpl_session_warning(session, 1)->is_note && wpl_session_warning(session, 2)->is_note);
 }
 
 static void test_killed_and_forked(void) {

@@ -261,6 +261,8 @@ static void on_metadata(Reader *reader, const WplFields *fields) {
                              name);
   } else if (g_str_equal(what, "warpline_warning")) {
     wpl_writer_warn(reader->importer->writer, "%s", name);
+  } else if (g_str_equal(what, "warpline_note")) {
+    wpl_writer_note(reader->importer->writer, "%s", name);
   }
 }
 

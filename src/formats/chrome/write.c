@@ -289,7 +289,9 @@ static void put_names(const Writer *writer) {
     if (wpl_session_lane(session, id)->row == WPL_ROW_STREAM)
       put_stream_lane(writer, id);
   for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++) {
-    begin_metadata(json, "warpline_warning", (Track){RUNS_PID}, wpl_session_warning(session, id)->message);
+    const WplWarning *warning = wpl_session_warning(session, id);
+    begin_metadata(json, warning->is_note ? "warpline_note" : "warpline_warning", (Track){RUNS_PID},
+                   warning->message);
     end_arguments_and_event(json);
   }
 }

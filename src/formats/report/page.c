@@ -65,11 +65,13 @@ void wpl_page_paragraph(const WplPage *page, guint indent, const char *format, .
 
 void wpl_page_caveats(const WplPage *page, WplSession *session, const char *name) {
   g_auto(GStrv) caveats = wpl_session_caveats(session);
+  char **notes = caveats + g_strv_length(caveats) - wpl_session_count_notes(session);
   for (char **caveat = caveats; *caveat != NULL; caveat++) {
     if (name != NULL)
-      wpl_page_paragraph(page, 0, _("Warning about %s: %s"), name, *caveat);
+      wpl_page_paragraph(page, 0, caveat < notes ? _("Warning about %s: %s") : _("Note on %s: %s"), name,
+                         *caveat);
     else
-      wpl_page_paragraph(page, 0, _("Warning: %s"), *caveat);
+      wpl_page_paragraph(page, 0, caveat < notes ? _("Warning: %s") : _("Note: %s"), *caveat);
   }
 }
 

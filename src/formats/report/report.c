@@ -93,6 +93,21 @@ int64_t wpl_report_whole_of(const WplReport *report, const WplTotal *row) {
   return report->summary.duration;
 }
 
+static void add_stored(WplSession *session, gboolean notes, GPtrArray *caveats) {
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++) {
+    const WplWarning *warning = wpl_session_warning(session, id);
+    if ((warning->is_note != 0) == notes)
+      g_ptr_array_add(caveats, wpl_translate_stored(warning->message));
+  }
+}
+
+guint wpl_session_count_notes(WplSession *session) {
+  guint count = 0;
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
+    count += wpl_session_warning(session, id)->is_note != 0;
+  return count;
+}
+
 GStrv wpl_session_caveats(WplSession *session) {
   const WplInfo *info = wpl_session_info(session);
   GPtrArray *caveats = g_ptr_array_new();
@@ -102,8 +117,8 @@ GStrv wpl_session_caveats(WplSession *session) {
     g_ptr_array_add(caveats, g_strdup_printf(ngettext("%s event was dropped.", "%s events were dropped.",
                                                       (unsigned long)info->dropped),
                                              wpl_format_count(info->dropped).text));
-  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_WARNINGS); id++)
-    g_ptr_array_add(caveats, wpl_translate_stored(wpl_session_warning(session, id)->message));
+  add_stored(session, FALSE, caveats);
+  add_stored(session, TRUE, caveats);
   g_ptr_array_add(caveats, NULL);
   return (GStrv)g_ptr_array_free(caveats, FALSE);
 }

@@ -52,8 +52,10 @@ char *wpl_report_describe_focus(const WplReport *report);
 /* What a row's "Time %" is a share of: all GPU work, all CUDA calls, or for scopes, which nest, the range. */
 int64_t wpl_report_whole_of(const WplReport *report, const WplTotal *row);
 
-/* The session's warnings as sentences, with one each if it was cut short or dropped events. */
+/* The session's warnings as sentences, with one each if it was cut short or dropped events. Its notes
+ * come last. */
 GStrv wpl_session_caveats(WplSession *session);
+guint wpl_session_count_notes(WplSession *session);
 
 /* Where a site lies, and the line that it was generated from in the end. NULL and 0 where unknown. */
 typedef struct {

@@ -71,12 +71,12 @@ const char *wpl_writer_text(WplWriter *writer, const char *text) {
   return wpl_rows_text(writer->job.rows, text);
 }
 
-void wpl_writer_add_warning(WplWriter *writer, const char *format, ...) {
+void wpl_writer_add_warning(WplWriter *writer, gboolean is_note, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  wpl_writer_add(writer, WPL_TABLE_WARNINGS, &(WplWarning){message});
+  wpl_writer_add(writer, WPL_TABLE_WARNINGS, &(WplWarning){message, is_note});
 }
 
 void wpl_writer_set_source_text(WplWriter *writer, WplId source, GBytes *text) {

@@ -101,6 +101,23 @@ static void test_trace_cut_short(void) {
   wpl_gui_finish(window);
 }
 
+static void check_banner_with_note(int exit_status, const char *first) {
+  WplSketch sketch = wpl_sketch_new();
+  wpl_writer_info(sketch.writer)->exit_status = exit_status;
+  wpl_writer_note(sketch.writer, "Tiny loops were skipped.");
+  wpl_session_unref(wpl_sketch_finish(&sketch));
+  GtkWindow *window = wpl_gui_open(sketch.path);
+  GtkWidget *banner = wpl_gui_find(window, WPL_TYPE_BANNER);
+  wpl_gui_expect(banner, first);
+  g_assert_cmpint(gtk_widget_has_css_class(banner, "notes"), ==, exit_status == 0);
+  wpl_gui_finish(window);
+}
+
+static void test_note_is_no_warning(void) {
+  check_banner_with_note(0, "Tiny loops were skipped.");
+  check_banner_with_note(3, "The program ended with status 3.");
+}
+
 static void test_failure_keeps_session(void) {
   GtkWindow *window = wpl_gui_open(story);
   WplModel *model = wpl_gui_model(window);
@@ -179,6 +196,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/opening/dialog-and-recent", test_dialog_and_recent);
   g_test_add_func("/opening/drop", test_drop);
   g_test_add_func("/opening/trace-cut-short", test_trace_cut_short);
+  g_test_add_func("/opening/note-is-no-warning", test_note_is_no_warning);
   g_test_add_func("/opening/failure-keeps-session", test_failure_keeps_session);
   g_test_add_func("/opening/frames-end", test_frames_end);
   g_test_add_func("/opening/damage", test_damage);
