@@ -9,6 +9,13 @@ typedef struct {
   int64_t label_time, metrics_time; /* of the labels that gave `label` and `metrics` */
 } Group;
 
+/* Not by id, which an export and import may change. */
+static gboolean wins_tie(WplSession *session, WplId label, WplId other) {
+  return memcmp(wpl_session_launch(session, wpl_session_label(session, label)->launch),
+                wpl_session_launch(session, wpl_session_label(session, other)->launch),
+                offsetof(WplLaunch, device)) > 0;
+}
+
 static void add_tally(WplSession *session, Group *group, const WplTally *tally, gboolean may_have_metrics) {
   const WplLabel *label = wpl_session_label(session, tally->label);
   WplTotal *total = &group->total;
@@ -25,7 +32,8 @@ static void add_tally(WplSession *session, Group *group, const WplTally *tally, 
   if (label->kind != WPL_KIND_FUNCTION)
     wpl_add_to(&total->value, tally->value);
 
-  if (total->label == 0 || tally->total > group->label_time) {
+  if (total->label == 0 || tally->total > group->label_time ||
+      (tally->total == group->label_time && wins_tie(session, tally->label, total->label))) {
     total->label = tally->label;
     group->label_time = tally->total;
   }

@@ -99,6 +99,22 @@ static void test_metrics_follow_the_configuration(void) {
   g_assert_cmpfloat(wpl_metric_value(total->metrics, &wpl_metric_fields[0]), ==, 100);
 }
 
+static void test_tie_does_not_depend_on_order(void) {
+  for (uint32_t first = 1; first <= 2; first++) {
+    WplSketch sketch = wpl_sketch_new();
+    for (uint32_t i = 0; i < 2; i++) {
+      WplId launch =
+          wpl_writer_add(sketch.writer, WPL_TABLE_LAUNCHES, &(WplLaunch){i == 0 ? first : 3 - first});
+      wpl_sketch_add(&sketch, (WplLabel){"sum", .kind = WPL_KIND_KERNEL, .launch = launch}, 100, 200, 0);
+    }
+    g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+    WplFocus focus = wpl_focus_of_session(session);
+    g_autoptr(GArray) totals = wpl_totals_of(session, &focus, 0, NULL);
+    const WplLabel *shown = wpl_session_label(session, g_array_index(totals, WplTotal, 0).label);
+    g_assert_cmpuint(wpl_session_launch(session, shown->launch)->grid_x, ==, 2);
+  }
+}
+
 static void test_folded_calls(void) {
   WplSketch sketch = wpl_sketch_new();
   wpl_sketch_add(&sketch, (WplLabel){"tiny", .kind = WPL_KIND_FUNCTION}, 0, 30, 0);
@@ -211,6 +227,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/kernels/occupancy-unknown", test_occupancy_unknown);
   g_test_add_func("/kernels/roofline", test_roofline);
   g_test_add_func("/kernels/metrics-follow-the-configuration", test_metrics_follow_the_configuration);
+  g_test_add_func("/totals/tie-does-not-depend-on-order", test_tie_does_not_depend_on_order);
   g_test_add_func("/totals/folded-calls", test_folded_calls);
   g_test_add_func("/lines/times", test_line_times);
   g_test_add_func("/lines/samples", test_line_samples);
