@@ -1,5 +1,6 @@
 #include "app/code/listing.h"
 
+#include "base/language.h"
 #include "code/files.h"
 
 /* Pango lays out a whole line at once. */
@@ -73,8 +74,10 @@ static WplDocument *load(Loader *loader, WplId source, const char *path) {
   const WplSource *row = wpl_session_source(loader->session, source);
   WplDocument *document = g_new0(WplDocument, 1);
   document->source = source;
-  document->path = g_strdup(source != 0 ? row->path : path);
   document->is_embedded = row->embedded != 0;
+  /* Text that was never a file has a title for its path. */
+  document->path =
+      document->is_embedded ? wpl_translate_stored(row->path) : g_strdup(source != 0 ? row->path : path);
   g_autoptr(GBytes) stored = source != 0 ? wpl_session_source_text(loader->session, source) : NULL;
   const WplCodeFile *file = document->is_embedded ? NULL : find_file(loader, document->path);
   GBytes *present = file != NULL ? file->text : NULL;
