@@ -88,9 +88,21 @@ static void scroll_into_view(GtkWidget *widget) {
   wpl_gui_settle();
 }
 
+/* A popover follows a change of its size some frames later. */
+static void follow_until_still(GtkWidget *widget) {
+  Pixel aimed, now;
+  do {
+    aimed = on_screen(widget, 0, 0);
+    wpl_gui_point(widget, gtk_widget_get_width(widget) / 2.0, gtk_widget_get_height(widget) / 2.0);
+    now = on_screen(widget, 0, 0);
+  } while (now.x != aimed.x || now.y != aimed.y);
+}
+
 void wpl_gui_click(gpointer widget) {
   g_assert_nonnull(widget);
   scroll_into_view(widget);
+  if (GTK_IS_POPOVER(gtk_widget_get_native(widget)))
+    follow_until_still(widget);
   wpl_gui_click_at(widget, gtk_widget_get_width(widget) / 2.0, gtk_widget_get_height(widget) / 2.0, 1);
 }
 

@@ -70,10 +70,31 @@ static gboolean wake_up(gpointer data) {
   return G_SOURCE_CONTINUE;
 }
 
+static gboolean is_file_chooser_shown(void) {
+  g_autoptr(GList) windows = gtk_window_list_toplevels();
+  for (GList *link = windows; link != NULL; link = link->next)
+    if (GTK_IS_FILE_CHOOSER_DIALOG(link->data) && gtk_widget_get_mapped(link->data))
+      return TRUE;
+  return FALSE;
+}
+
+/* GTK's file chooser now and then paints a button of its path bar before placing it, and warns of that. */
+static GLogWriterOutput write_log(GLogLevelFlags level, const GLogField *fields, gsize n_fields,
+                                  gpointer data) {
+  for (gsize i = 0; i < n_fields; i++)
+    if (g_str_equal(fields[i].key, "MESSAGE") && fields[i].length < 0 &&
+        g_pattern_match_simple("Trying to snapshot Gtk*Button * without a current allocation",
+                               fields[i].value) &&
+        is_file_chooser_shown())
+      return G_LOG_WRITER_HANDLED;
+  return g_log_writer_default(level, fields, n_fields, data);
+}
+
 void wpl_gui_test_init(int *argc, char ***argv) {
   skip_without_tools();
   keep_apart_from_desktop();
   g_test_init(argc, argv, NULL);
+  g_log_set_writer_func(write_log, NULL, NULL);
 
   const char *size = g_getenv("WARPLINE_TEST_SCREEN");
   g_autofree char *screen = g_strconcat(size != NULL ? size : "1920x1200", "x24", NULL);
