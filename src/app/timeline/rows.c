@@ -91,7 +91,8 @@ static GArray *list_threads(WplSession *session, guint *filled) {
 static void add_threads(WplRowList *rows, Thread *threads, guint count, guint filled, gboolean folded) {
   const char *hints[] = {
       [WPL_ROW_FUNCTIONS] = _("Compile with “warpline cc”, or mark NVTX ranges, to see functions here."),
-      [WPL_ROW_LOOPS] = _("Compile with “warpline cc” to see loops here."),
+      [WPL_ROW_LOOPS] =
+          _("No CPU loops were recorded. “warpline cc” marks those in the code that it compiles."),
       [WPL_ROW_CALLS] = _("No CUDA calls were recorded. “warpline doctor” checks the driver and CUPTI."),
   };
   qsort(threads, count, sizeof *threads, by_number);
