@@ -56,7 +56,8 @@ static void test_drop(void) {
   GtkWindow *file_manager = wpl_gui_host(file, 200, 100);
 
   wpl_gui_point(file, 100, 50);
-  wpl_gui_xdotool("mousedown 1");
+  /* Newer versions of GTK start a drag only once the button has been held for a moment. */
+  wpl_gui_xdotool("mousedown 1 sleep 0.3");
   wpl_gui_point(file, 150, 50);
   for (int x = 400; x <= 600; x += 100)
     wpl_gui_point(window, x, 200);

@@ -61,7 +61,7 @@ static void test_call_tree(void) {
 static void test_keyboard(void) {
   GtkWindow *window = wpl_gui_open(story);
   wpl_gui_key("alt+2");
-  wpl_gui_key("Down");
+  wpl_gui_key("Home Down");
   g_assert_cmpstr(wpl_selected_name(wpl_gui_model(window)), ==, "blur(float*)");
   wpl_gui_finish(window);
 }
