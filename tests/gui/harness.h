@@ -1,6 +1,6 @@
 /* Runs the real window in the test's own process, on an X server of its own, and drives it with real pointer
- * and key events. Nothing sleeps: wait for what the input should bring about. Any GTK warning fails a test.
- */
+ * and key events. Do not sleep: wait for what the input should bring about. Any GTK warning fails a test,
+ * but for one that GTK's own file chooser gives. */
 #pragma once
 
 #include "app/model.h"
