@@ -166,8 +166,7 @@ void wpl_record_dialog_ask_for_review(WplRecordDialog *self, gboolean of_sample)
           ? _("A sample comes without its program, so this command cannot start as it is. Build the program "
               "from Warpline’s examples, then choose it under Program.")
           : _("This command comes from the session’s file. It will run on this computer, so read it before "
-              "you "
-              "record."));
+              "you record."));
   gtk_widget_show(self->review);
   gtk_window_set_default_widget(GTK_WINDOW(self), NULL);
   gtk_window_set_focus(GTK_WINDOW(self), self->cancel);
