@@ -92,7 +92,7 @@ gboolean wpl_add_loop_notes(WplWriter *writer, const char *directory, const WplP
     const char *reason = N_("its file was not found");
     g_autofree char *path = find_file(source, directory);
     g_autoptr(GVariant) table =
-        path != NULL ? analyse_file(path, progress != NULL ? progress->cancellable : NULL, &reason) : NULL;
+        path != NULL ? analyse_file(path, wpl_progress_cancellable(progress), &reason) : NULL;
     for (guint i = 0; i < sites->len; i++)
       note_loop(writer, g_array_index(sites, WplId, i), table, reason);
   }

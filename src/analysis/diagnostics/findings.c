@@ -129,7 +129,7 @@ WplFindings *wpl_diagnose(const WplRuns *runs, const WplFocus *focus, const WplP
 #define ADDRESS_OF_RULE(name) &wpl_rule_##name,
   static const WplRule *const rules[] = {WPL_RULES(ADDRESS_OF_RULE)};
 
-  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  GCancellable *cancellable = wpl_progress_cancellable(progress);
   WplSession *session = wpl_runs_session(runs);
   WplSummary summary = wpl_summary_of(session, focus->range);
 

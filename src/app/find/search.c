@@ -71,7 +71,7 @@ static int64_t count_by_reading(const WplSearch *search, WplRange range, const W
 }
 
 static int64_t count_in(const WplSearch *search, WplRange range, const WplProgress *progress) {
-  GCancellable *cancellable = progress != NULL ? progress->cancellable : NULL;
+  GCancellable *cancellable = wpl_progress_cancellable(progress);
   int64_t count = 0;
   if (search->least_duration == 0) {
     g_autoptr(GArray) tallies = wpl_session_tally(search->session, range, WPL_MATCH_STARTS_IN, cancellable);

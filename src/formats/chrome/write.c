@@ -209,8 +209,7 @@ static void put_event(const WplEvent *event, gpointer user_data) {
     return;
   }
   const WplLabel *label = wpl_session_label(writer->session, event->label);
-  gboolean is_async =
-      lane->row != WPL_ROW_STREAM && !nest(writer, lane->owner, (WplRange){event->start, event->end});
+  gboolean is_async = lane->row != WPL_ROW_STREAM && !nest(writer, lane->owner, wpl_event_range(event));
   begin_slice(writer, event, label->kind == WPL_KIND_MARK ? "i" : is_async ? "b" : "X", event->start);
   if (is_async)
     wpl_json_integer(json, "id", ++writer->n_async);
