@@ -65,15 +65,16 @@ static gboolean find_work(WplSession *session, const WplQuery *query, WplId thre
 static WplRange launch_times(WplSession *session, WplQuery work, WplRange range) {
   work.range = range;
   work.match = WPL_MATCH_OVERLAPS;
-  WplRange times = range;
+  int64_t launched[2];
   for (int backwards = FALSE; backwards <= TRUE; backwards++) {
     work.backwards = backwards;
     g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &work, NULL);
     const WplEvent *event = wpl_cursor_next(cursor);
-    if (event != NULL && event->launched != WPL_NO_TIME)
-      times.start = MIN(times.start, event->launched);
+    if (event == NULL || event->launched == WPL_NO_TIME)
+      return range;
+    launched[backwards] = event->launched;
   }
-  return times;
+  return (WplRange){MIN(range.start, MIN(launched[0], launched[1])), MAX(launched[0], launched[1]) + 1};
 }
 
 void wpl_phases_on_device(WplSession *session, WplId lane, WplId device, WplRange range, GArray *spans) {
@@ -88,8 +89,13 @@ void wpl_phases_on_device(WplSession *session, WplId lane, WplId device, WplRang
   for (const WplEvent *phase; phases->len <= MOST_PHASES && (phase = wpl_cursor_next(cursor)) != NULL;)
     g_array_append_vals(phases, phase, 1);
 
+  if (phases->len > MOST_PHASES) {
+    g_array_append_vals(spans, &(WplSpan){range.start, range.end, .shared = TRUE}, 1);
+    return;
+  }
+
   int64_t taken = INT64_MIN;
-  for (guint i = 0; phases->len <= MOST_PHASES && i < phases->len; i++) {
+  for (guint i = 0; i < phases->len; i++) {
     const WplEvent *phase = &g_array_index(phases, WplEvent, i);
     WplQuery from_end = work;
     work.range = from_end.range = wpl_event_range(phase);

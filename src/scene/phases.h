@@ -9,5 +9,6 @@
 WplId wpl_find_phase_lane(WplSession *session, WplLanes lanes, WplRange range);
 
 /* Appends a WplSpan for each event of a thread's `lane`, from the first to the last of the work that it
- * launched on `device`, as far as that may touch `range`. Appends none if they are too many to tell apart. */
+ * launched on `device`, as far as that may touch `range`. If they are too many to tell apart, it appends one
+ * shared span. */
 void wpl_phases_on_device(WplSession *session, WplId lane, WplId device, WplRange range, GArray *spans);

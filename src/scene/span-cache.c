@@ -115,7 +115,7 @@ static WplId device_of(Key key) {
   return key >> 32;
 }
 
-/* Phases take long to find, so they are read on both sides too, and serve at any zoom. */
+/* Phases take long to find, so they are read on both sides too, and serve at any zoom once told apart. */
 static Window window_read(Key key, Window window) {
   int64_t more = device_of(key) != 0 ? wpl_range_duration(window.range) / 2 : 0;
   return (Window){{window.range.start - more, window.range.end + more}, window.ns_per_pixel};
@@ -123,7 +123,8 @@ static Window window_read(Key key, Window window) {
 
 static gboolean is_exact(const Held *held, Key key, Window wanted) {
   return serves(held->window, wanted) ||
-         (device_of(key) != 0 && held->spans->len > 0 && contains(held->window.range, wanted.range));
+         (device_of(key) != 0 && held->spans->len > 0 && !g_array_index(held->spans, WplSpan, 0).shared &&
+          contains(held->window.range, wanted.range));
 }
 
 static void read_spans(WplSession *session, const WplQuery *filter, Key key, Window window,

@@ -331,8 +331,6 @@ static WplRgb color_of_bar(const Fixture *fixture, int64_t duration) {
   g_assert_not_reached();
 }
 
-static void count_nothing(gpointer owner) {}
-
 static void test_ranges_have_the_colours_that_the_program_gave(void) {
   WplSketch sketch = wpl_sketch_new();
   WplId label = wpl_writer_add(sketch.writer, WPL_TABLE_LABELS, &(WplLabel){"load", .kind = WPL_KIND_RANGE});
@@ -345,11 +343,40 @@ static void test_ranges_have_the_colours_that_the_program_gave(void) {
   }
   g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
   g_auto(Fixture) fixture;
-  set_up(&fixture, session, 1, count_nothing);
+  set_up(&fixture, session, 1, ignore_arrival);
   while (!build(&fixture).complete)
     g_main_context_iteration(NULL, TRUE);
   g_assert_cmphex(color_of_bar(&fixture, 500), ==, 0xff8000);
   g_assert_cmphex(color_of_bar(&fixture, 600), ==, 0x00c0c0);
+  while (wpl_jobs_are_busy())
+    g_main_context_iteration(NULL, TRUE);
+}
+
+/* The CPU queues a thousand phases in a tenth of the time that the GPU takes for them. */
+static void test_launched_by_asks_to_zoom_in_on_many_phases(void) {
+  WplSketch sketch = wpl_sketch_new();
+  for (int64_t i = 0; i < 1000; i++) {
+    wpl_sketch_add(&sketch, (WplLabel){i % 2 ? "backward" : "forward", .kind = WPL_KIND_RANGE}, i * 10 * US,
+                   (i * 10 + 9) * US, 0);
+    wpl_sketch_call(&sketch, "cudaLaunchKernel", (i * 10 + 1) * US, (i * 10 + 5) * US);
+    wpl_sketch_add(&sketch, (WplLabel){"gemm", .kind = WPL_KIND_KERNEL}, (i * 100 + 6) * US,
+                   (i * 100 + 96) * US, 0);
+  }
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  g_auto(Fixture) fixture;
+  set_up(&fixture, session, 1, ignore_arrival);
+  wpl_row_list_show_phases(fixture.rows, (WplRange){0, 40 * US});
+  fixture.frame.layout = wpl_layout_of(fixture.rows, WIDTH, 600, 0);
+  const char *hint = "Zoom in to see which part of the program launched the work";
+  while (!build(&fixture).complete)
+    g_main_context_iteration(NULL, TRUE);
+  g_assert_nonnull(find_text(fixture.list, hint));
+
+  fixture.frame.view = wpl_view_of_range((WplRange){20000 * US, 20400 * US});
+  while (!build(&fixture).complete)
+    g_main_context_iteration(NULL, TRUE);
+  g_assert_null(find_text(fixture.list, hint));
+  g_assert_nonnull(find_text(fixture.list, "backward"));
   while (wpl_jobs_are_busy())
     g_main_context_iteration(NULL, TRUE);
 }
@@ -422,5 +449,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/scene/export", test_export);
   g_test_add_func("/scene/own-colours", test_ranges_have_the_colours_that_the_program_gave);
   g_test_add_func("/scene/pinned-gpu", test_a_pinned_gpu_keeps_its_number);
+  g_test_add_func("/scene/many-phases", test_launched_by_asks_to_zoom_in_on_many_phases);
   return g_test_run();
 }

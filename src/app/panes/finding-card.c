@@ -79,13 +79,13 @@ static void on_expander_toggled(GtkToggleButton *expander) {
 }
 
 static void on_fixed_toggled(WplFindingCard *self) {
-  wpl_assumptions_set_fixed(wpl_model_get_assumptions(self->model), self->finding,
+  wpl_assumptions_set_fixed(wpl_model_get_assumptions(self->model), self->findings, self->finding,
                             gtk_check_button_get_active(self->fixed));
 }
 
 static void show_fixed(WplFindingCard *self) {
-  gtk_check_button_set_active(
-      self->fixed, wpl_assumptions_get_fixed(wpl_model_get_assumptions(self->model), self->finding));
+  gtk_check_button_set_active(self->fixed, wpl_assumptions_get_fixed(wpl_model_get_assumptions(self->model),
+                                                                     self->findings, self->finding));
 }
 
 GtkWidget *wpl_finding_card_new(WplModel *model, WplFindings *findings, guint index) {

@@ -130,7 +130,7 @@ static void add_fix(GtkWidget *widget, const char *action, GVariant *index) {
   WplModel *model = WPL_ASSUMPTION_LIST(widget)->model;
   const WplFindings *findings = wpl_model_get_findings(model);
   if (findings != NULL && g_variant_get_uint32(index) < wpl_findings_count(findings))
-    wpl_assumptions_set_fixed(wpl_model_get_assumptions(model),
+    wpl_assumptions_set_fixed(wpl_model_get_assumptions(model), findings,
                               wpl_findings_get(findings, g_variant_get_uint32(index)), TRUE);
 }
 

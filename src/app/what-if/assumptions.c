@@ -57,31 +57,62 @@ void wpl_assumptions_set_factor(WplAssumptions *self, guint index, double factor
   g_signal_emit_by_name(self, "changed");
 }
 
-gboolean wpl_assumption_fixes(const WplAssumption *assumption, const WplFinding *finding) {
-  return g_strcmp0(assumption->finding, finding->id) == 0 &&
-         g_str_equal(assumption->subject, finding->subject);
+static gboolean is_about(const WplFinding *finding, const char *rule, const char *subject) {
+  return g_strcmp0(rule, finding->id) == 0 && g_str_equal(subject, finding->subject);
 }
 
-static guint find_fix(WplAssumptions *self, const WplFinding *finding) {
+static gboolean has_twin(const WplFindings *findings, const WplFinding *finding) {
+  guint n_alike = 0;
+  for (guint i = 0; i < wpl_findings_count(findings); i++)
+    n_alike += is_about(wpl_findings_get(findings, i), finding->id, finding->subject);
+  return n_alike > 1;
+}
+
+/* A finding's line, event and title may change from run to run, so they only decide between twins. */
+const WplFinding *wpl_assumption_finding(const WplAssumption *assumption, const WplFindings *findings) {
+  const WplFinding *best = NULL;
+  int best_likeness = assumption->has_twin ? 1 : -1;
+  for (guint i = 0; i < wpl_findings_count(findings); i++) {
+    const WplFinding *finding = wpl_findings_get(findings, i);
+    if (!is_about(finding, assumption->finding, assumption->subject))
+      continue;
+    int likeness = 2 * (finding->site == assumption->site && finding->event.label == assumption->label) +
+                   g_str_equal(finding->title, assumption->title);
+    if (likeness > best_likeness) {
+      best = finding;
+      best_likeness = likeness;
+    }
+  }
+  return best;
+}
+
+static guint find_fix(WplAssumptions *self, const WplFindings *findings, const WplFinding *finding) {
   guint index = 0;
-  while (index < self->list->len && !wpl_assumption_fixes(wpl_assumptions_get(self, index), finding))
+  while (index < self->list->len &&
+         wpl_assumption_finding(wpl_assumptions_get(self, index), findings) != finding)
     index++;
   return index;
 }
 
-gboolean wpl_assumptions_get_fixed(WplAssumptions *self, const WplFinding *finding) {
-  return find_fix(self, finding) < self->list->len;
+gboolean wpl_assumptions_get_fixed(WplAssumptions *self, const WplFindings *findings,
+                                   const WplFinding *finding) {
+  return find_fix(self, findings, finding) < self->list->len;
 }
 
-void wpl_assumptions_set_fixed(WplAssumptions *self, const WplFinding *finding, gboolean fixed) {
-  if (fixed == wpl_assumptions_get_fixed(self, finding))
+void wpl_assumptions_set_fixed(WplAssumptions *self, const WplFindings *findings, const WplFinding *finding,
+                               gboolean fixed) {
+  if (fixed == wpl_assumptions_get_fixed(self, findings, finding))
     return;
   if (!fixed) {
-    wpl_assumptions_remove(self, find_fix(self, finding));
+    wpl_assumptions_remove(self, find_fix(self, findings, finding));
     return;
   }
-  WplAssumption assumption = {g_strdup(finding->title), .finding = g_strdup(finding->id),
-                              .subject = g_strdup(finding->subject)};
+  WplAssumption assumption = {.title = g_strdup(finding->title),
+                              .finding = g_strdup(finding->id),
+                              .subject = g_strdup(finding->subject),
+                              .site = finding->site,
+                              .label = finding->event.label,
+                              .has_twin = has_twin(findings, finding)};
   g_array_append_val(self->list, assumption);
   emit_list_changed(self);
 }

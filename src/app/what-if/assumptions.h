@@ -14,6 +14,8 @@ typedef struct {
   const char *name; /* the session's own text; NULL for a finding */
   double factor;    /* of their time */
   char *finding, *subject;
+  WplId site, label; /* the finding's line and the label of its event */
+  gboolean has_twin; /* another finding had the same rule and subject */
 } WplAssumption;
 
 #define WPL_TYPE_ASSUMPTIONS (wpl_assumptions_get_type())
@@ -29,9 +31,13 @@ gboolean wpl_can_assume_faster(const WplLabel *label);
 void wpl_assumptions_add_faster(WplAssumptions *self, const WplLabel *label);
 void wpl_assumptions_set_factor(WplAssumptions *self, guint index, double factor);
 
-gboolean wpl_assumption_fixes(const WplAssumption *assumption, const WplFinding *finding);
-gboolean wpl_assumptions_get_fixed(WplAssumptions *self, const WplFinding *finding);
-void wpl_assumptions_set_fixed(WplAssumptions *self, const WplFinding *finding, gboolean fixed);
+/* The one of `findings` that it fixes, or NULL. */
+const WplFinding *wpl_assumption_finding(const WplAssumption *assumption, const WplFindings *findings);
+/* `finding` is one of `findings`. */
+gboolean wpl_assumptions_get_fixed(WplAssumptions *self, const WplFindings *findings,
+                                   const WplFinding *finding);
+void wpl_assumptions_set_fixed(WplAssumptions *self, const WplFindings *findings, const WplFinding *finding,
+                               gboolean fixed);
 
 void wpl_assumptions_remove(WplAssumptions *self, guint index);
 void wpl_assumptions_clear(WplAssumptions *self);

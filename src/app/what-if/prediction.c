@@ -14,10 +14,8 @@ static gboolean add_to_edit(WplEdit *edit, const WplFindings *findings, const Wp
         wpl_labels_named(wpl_graph_session(graph), assumption->kind, assumption->name);
     wpl_edit_scale(own, graph, labels, assumption->factor);
   }
-  for (guint i = 0; assumption->name == NULL && i < wpl_findings_count(findings); i++) {
-    const WplFinding *finding = wpl_findings_get(findings, i);
-    if (finding->edit == NULL || !wpl_assumption_fixes(assumption, finding))
-      continue;
+  const WplFinding *finding = wpl_assumption_finding(assumption, findings);
+  if (finding != NULL && finding->edit != NULL) {
     wpl_edit_add(own, finding->edit);
     prediction->is_best_case |= finding->least_saving < finding->saving;
   }

@@ -18,7 +18,13 @@ static char *title(WplSession *session, const WplTimelineRow *row, gboolean in_f
 }
 
 static void draw(const WplCanvas *canvas, const WplTimelineRow *row, WplId lane, WplBox box) {
-  wpl_draw_named_strip(canvas, wpl_span_cache_phases(canvas->events, row->phases, row->owner), box);
+  WplSpans spans = wpl_span_cache_phases(canvas->events, row->phases, row->owner);
+  if (spans.first != spans.end && spans.first->shared)
+    wpl_draw_text(canvas->list, (WplBox){canvas->axis.left, box.top, box.right, box.bottom},
+                  wpl_canvas_color(canvas, WPL_COLOR_DIM_TEXT), WPL_FONT_SMALL,
+                  _("Zoom in to see which part of the program launched the work"));
+  else
+    wpl_draw_named_strip(canvas, spans, box);
 }
 
 const WplRowType wpl_launched_rows = {list, .title = title, .draw = draw};

@@ -98,11 +98,52 @@ static void test_prediction_is_aligned_where_the_cpu_runs_ahead(void) {
   wpl_prediction_clear(&prediction);
 }
 
+/* Two kernels of one name, which differ in their parameters, each run on a single block. */
+static WplSession *session_with_twins(void) {
+  WplSketch sketch = wpl_sketch_new();
+  WplId launch = wpl_writer_add(
+      sketch.writer, WPL_TABLE_LAUNCHES,
+      &(WplLaunch){.grid_x = 1, .grid_y = 1, .grid_z = 1, .block_x = 32, .block_y = 1, .block_z = 1});
+  const char *names[] = {"blur(float*)", "blur(double*)"};
+  for (int64_t i = 0; i < 2; i++) {
+    int64_t start = i * 2000 * US, end = start + (2000 - i * 1000) * US;
+    wpl_sketch_call(&sketch, "cudaLaunchKernel", start, start + 5 * US);
+    wpl_sketch_add(&sketch, (WplLabel){names[i], .kind = WPL_KIND_KERNEL, .launch = launch}, start + 10 * US,
+                   end - 10 * US, 0);
+    wpl_sketch_call(&sketch, "cudaDeviceSynchronize", start + 6 * US, end - 5 * US);
+  }
+  return wpl_sketch_finish(&sketch);
+}
+
+static void test_findings_of_one_rule_and_subject_are_fixed_apart(void) {
+  g_autoptr(WplSession) session = session_with_twins();
+  g_autoptr(WplModel) model = wpl_model_new(session, NULL);
+  while (wpl_model_get_findings(model) == NULL)
+    g_main_context_iteration(NULL, TRUE);
+  const WplFindings *findings = wpl_model_get_findings(model);
+  const WplFinding *twins[] = {wpl_findings_get(findings, 0), wpl_findings_get(findings, 1)};
+  g_assert_cmpstr(twins[0]->id, ==, twins[1]->id);
+  g_assert_cmpstr(twins[0]->subject, ==, twins[1]->subject);
+
+  WplAssumptions *assumptions = wpl_model_get_assumptions(model);
+  for (int i = 0; i < 2; i++) {
+    wpl_assumptions_set_fixed(assumptions, findings, twins[i], TRUE);
+    g_assert_true(wpl_assumptions_get_fixed(assumptions, findings, twins[i]));
+    g_assert_false(wpl_assumptions_get_fixed(assumptions, findings, twins[!i]));
+    g_autoptr(GArray) ticked = wpl_assumptions_copy(assumptions);
+    WplPrediction prediction = wpl_predict(findings, ticked, NULL);
+    g_assert_cmpint(prediction.before - prediction.after, ==, twins[i]->saving);
+    wpl_prediction_clear(&prediction);
+    wpl_assumptions_set_fixed(assumptions, findings, twins[i], FALSE);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/model/focus", test_focus);
   g_test_add_func("/model/findings-are-of-shown-run", test_findings_are_of_shown_run);
   g_test_add_func("/model/cancelled-diagnosis-rests", test_cancelled_diagnosis_rests);
   g_test_add_func("/model/prediction-is-aligned", test_prediction_is_aligned_where_the_cpu_runs_ahead);
+  g_test_add_func("/model/twin-findings", test_findings_of_one_rule_and_subject_are_fixed_apart);
   return g_test_run();
 }
