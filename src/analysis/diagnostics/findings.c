@@ -214,6 +214,10 @@ int64_t wpl_findings_basis(const WplFindings *findings) {
   return findings->basis;
 }
 
+gboolean wpl_findings_flag_label(const WplFindings *findings, WplId label) {
+  return findings != NULL && g_hash_table_contains(findings->flags, GUINT_TO_POINTER(label));
+}
+
 const WplFinding *wpl_findings_flagging(const WplFindings *findings, WplId label, int64_t start) {
   const GArray *flags =
       findings != NULL ? g_hash_table_lookup(findings->flags, GUINT_TO_POINTER(label)) : NULL;

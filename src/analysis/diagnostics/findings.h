@@ -58,6 +58,8 @@ WplPath *wpl_findings_path(const WplFindings *findings);
 /* The time that shares are of: the focus less its start-up. */
 int64_t wpl_findings_basis(const WplFindings *findings);
 
-/* The best major finding about an event or drawn span with this label and start, or NULL. One hash look-up:
- * cheap enough to ask for everything drawn. `findings` may be NULL. */
+/* Whether any event with this label may be flagged. `findings` may be NULL. */
+gboolean wpl_findings_flag_label(const WplFindings *findings, WplId label);
+/* The best major finding about an event or drawn span with this label and start, or NULL.
+ * `findings` may be NULL. */
 const WplFinding *wpl_findings_flagging(const WplFindings *findings, WplId label, int64_t start);
