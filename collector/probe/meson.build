@@ -1,4 +1,4 @@
-probe_sources = files('definitions.c', 'entry.c', 'imports.c', 'records.c', 'spool-file.c')
+probe_sources = files('checked-read.c', 'definitions.c', 'entry.c', 'imports.c', 'records.c', 'spool-file.c')
 if have_cuda
   probe_sources += files(
     'cubins.c',

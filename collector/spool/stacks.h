@@ -6,6 +6,8 @@
 /* A head alone: the process runs a Python that cannot be read. small: WplPythonStatus; id: its minor version.
  */
 #define WPL_RECORD_UNKNOWN_PYTHON (WPL_FAMILY_CALL_SITES + WPL_FAMILY_NOTES)
+/* A head alone: the probe had no safe way to read memory, so a stack or a text is missing. */
+#define WPL_RECORD_UNREADABLE_MEMORY (WPL_RECORD_UNKNOWN_PYTHON + 1)
 
 /* Deeper stacks lose their outermost frames. */
 #define WPL_MAX_NATIVE_FRAMES 256
@@ -16,7 +18,7 @@ typedef struct {
   uint32_t caller;  /* the next WplSpoolFrame outwards, which has a lower id; or 0 */
   uint32_t file;    /* native: the module's path, empty for the program itself. Python: the source's */
   uint32_t function, line, first_line; /* Python only */
-  uint32_t unused;
+  uint32_t build;                      /* native only: wpl_module_build */
 } WplSpoolFrame;
 
 /* From the inside out. Any member may be 0. */

@@ -1,5 +1,7 @@
 #include "code/elf-section.h"
 
+#include "spool/module-build.h"
+
 #include <glib.h>
 
 Elf_Data *wpl_elf_section(Elf *elf, const char *name) {
@@ -15,4 +17,13 @@ Elf_Data *wpl_elf_section(Elf *elf, const char *name) {
     return data != NULL && data->d_buf != NULL ? data : NULL;
   }
   return NULL;
+}
+
+uint32_t wpl_elf_build(Elf *elf) {
+  uint8_t head[WPL_MODULE_HEAD_BYTES] = {0};
+  size_t size = 0;
+  const char *bytes = elf_rawfile(elf, &size);
+  if (bytes != NULL)
+    memcpy(head, bytes, size < sizeof head ? size : sizeof head);
+  return wpl_module_build(head);
 }

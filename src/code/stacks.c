@@ -17,8 +17,9 @@ typedef struct {
 
 struct WplStackLinker {
   WplWriter *writer;
-  GHashTable *modules; /* path → WplSymbols */
-  GHashTable *files;   /* path → File */
+  GHashTable *modules;  /* path → WplSymbols */
+  GHashTable *files;    /* path → File */
+  GHashTable *replaced; /* the paths of modules */
   WplEdits *edits;
   int64_t started_at;
   gboolean has_lines;
@@ -36,6 +37,7 @@ WplStackLinker *wpl_stack_linker_new(WplWriter *writer) {
       .writer = writer,
       .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wpl_symbols_free),
       .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)file_free),
+      .replaced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
       .edits = wpl_edits_new(),
   };
   return linker;
@@ -44,6 +46,7 @@ WplStackLinker *wpl_stack_linker_new(WplWriter *writer) {
 void wpl_stack_linker_free(WplStackLinker *linker) {
   g_hash_table_unref(linker->modules);
   g_hash_table_unref(linker->files);
+  g_hash_table_unref(linker->replaced);
   wpl_edits_free(linker->edits);
   g_free(linker);
 }
@@ -52,8 +55,8 @@ void wpl_stack_linker_set_start(WplStackLinker *linker, int64_t seconds) {
   linker->started_at = seconds;
 }
 
-void wpl_stack_linker_check_program(WplStackLinker *linker, const char *path, int64_t seconds) {
-  wpl_edits_check(linker->edits, path, seconds, 0);
+gboolean wpl_stack_linker_is_replaced(const WplStackLinker *linker, const char *module) {
+  return g_hash_table_contains(linker->replaced, module);
 }
 
 static WplSymbols *module_of(WplStackLinker *linker, const char *path) {
@@ -100,9 +103,20 @@ static gboolean is_library_function(const char *function) {
 static void add_native(WplStackLinker *linker, const WplStackFrame *frame, GArray *sites) {
   WplSymbols *module = module_of(linker, frame->module);
   const char *name = wpl_symbols_module(module);
+  const WplSite nameless = {name, .flags = frame->flags | WPL_SITE_LIBRARY, .module = name};
+  if (frame->build != 0 && frame->build != wpl_symbols_build(module)) {
+    if (g_hash_table_add(linker->replaced, g_strdup(frame->module)) && wpl_symbols_are_users(module))
+      wpl_writer_warn(
+          linker->writer,
+          _("%s was rebuilt or removed after the program loaded it, so its functions and lines are "
+            "unknown. Record again to get them."),
+          name);
+    g_array_append_val(sites, nameless);
+    return;
+  }
   const GArray *found = wpl_symbols_frames(module, frame->address);
   if (found->len == 0)
-    g_array_append_val(sites, ((WplSite){name, .flags = frame->flags | WPL_SITE_LIBRARY, .module = name}));
+    g_array_append_val(sites, nameless);
   for (guint i = 0; i < found->len; i++) {
     const WplFrame *inner = &g_array_index(found, WplFrame, i);
     const File *file = inner->path != NULL ? file_of(linker, inner->path, frame->module) : NULL;
@@ -166,8 +180,9 @@ GPtrArray *wpl_stack_linker_modules(WplStackLinker *linker) {
   GPtrArray *modules = g_ptr_array_new();
   GHashTableIter iterator;
   g_hash_table_iter_init(&iterator, linker->modules);
-  for (gpointer module; g_hash_table_iter_next(&iterator, NULL, &module);)
-    g_ptr_array_add(modules, module);
+  for (gpointer path, module; g_hash_table_iter_next(&iterator, &path, &module);)
+    if (!wpl_stack_linker_is_replaced(linker, path))
+      g_ptr_array_add(modules, module);
   return modules;
 }
 

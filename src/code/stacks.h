@@ -9,6 +9,7 @@ typedef struct {
   const char *module; /* its path */
   uint64_t address;   /* as the module was linked. For a caller, the return address less 1 */
   const char *function, *path;
+  uint32_t build; /* wpl_module_build of what was loaded; 0 if unknown */
   uint32_t line, first_line;
   uint32_t flags; /* WplSiteFlags, beyond those that follow from the rest */
 } WplStackFrame;
@@ -21,8 +22,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplStackLinker, wpl_stack_linker_free)
 
 /* When the program started, in seconds of the wall clock. Python files that are newer have been changed. */
 void wpl_stack_linker_set_start(WplStackLinker *linker, int64_t seconds);
-/* For a program that started then. If it was built again meanwhile, its names and lines are another's. */
-void wpl_stack_linker_check_program(WplStackLinker *linker, const char *path, int64_t seconds);
 
 /* `frames` are innermost first. Returns the innermost site, or 0 if no frame is worth keeping (code/fold.h).
  * Inlined calls become frames of their own. Frames that are not the user's have WPL_SITE_LIBRARY, and a line
@@ -30,8 +29,11 @@ void wpl_stack_linker_check_program(WplStackLinker *linker, const char *path, in
  */
 WplId wpl_stack_linker_link(WplStackLinker *linker, const WplStackFrame *frames, guint count);
 
-/* The WplSymbols of the modules that the stacks have passed through. Free only the array. */
+/* Whether stacks have passed through another build than the file now holds. Such frames have only the name of
+ * their module, since the file's functions and lines would be wrong. */
+gboolean wpl_stack_linker_is_replaced(const WplStackLinker *linker, const char *module);
+/* The WplSymbols of the other modules that the stacks have passed through. Free only the array. */
 GPtrArray *wpl_stack_linker_modules(WplStackLinker *linker);
 
-/* Warns of sources that were changed, and of a program without debugging information. */
+/* Warns of sources and modules that were changed, and of a program without debugging information. */
 void wpl_stack_linker_finish(WplStackLinker *linker);

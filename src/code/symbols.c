@@ -25,6 +25,7 @@ struct WplSymbols {
   gboolean is_users;
   Dwfl *session; /* NULL until it is opened */
   Dwarf *dwarf;  /* NULL without debugging information */
+  uint32_t build;
   Dwarf_Addr bias;
   GArray *symbols;       /* Extent, by start */
   GHashTable *functions; /* a unit's offset → the same for its entries */
@@ -122,6 +123,7 @@ static void open_module(WplSymbols *module) {
   Elf *elf = file != NULL ? dwfl_module_getelf(file, &module->bias) : NULL;
   if (elf == NULL)
     return;
+  module->build = wpl_elf_build(elf);
   if (module->is_users) {
     module->dwarf = dwfl_module_getdwarf(file, &module->bias);
     if (read_symbols(module, elf, ".symtab", ".strtab") ||
@@ -284,6 +286,12 @@ const GArray *wpl_symbols_frames(WplSymbols *module, uint64_t address) {
   look_up(module, address, frames);
   g_hash_table_insert(module->frames, GSIZE_TO_POINTER(address), frames);
   return frames;
+}
+
+uint32_t wpl_symbols_build(WplSymbols *module) {
+  if (module->session == NULL)
+    open_module(module);
+  return module->build;
 }
 
 void wpl_symbols_each(WplSymbols *module, WplSymbolVisitor visit, gpointer data) {

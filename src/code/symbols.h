@@ -22,6 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplSymbols, wpl_symbols_free)
 
 const char *wpl_symbols_module(const WplSymbols *module); /* without its folder */
 gboolean wpl_symbols_are_users(const WplSymbols *module);
+/* wpl_module_build of its file; 0 if that cannot be read. */
+uint32_t wpl_symbols_build(WplSymbols *module);
 
 /* Visits each function of a module that has debugging information; of any other, none. */
 typedef void (*WplSymbolVisitor)(WplSymbols *module, const char *symbol, uint64_t address, gpointer data);

@@ -31,9 +31,11 @@ static gboolean link_kernels(WplConversion *conversion, const WplProgress *progr
   wpl_edits_warn(edits, conversion->writer);
   if (conversion->spool->is_foreign)
     return TRUE;
+  WplStackLinker *stacks = wpl_conversion_stack_linker(conversion);
   for (guint i = 0; i < conversion->executables->len; i++)
-    wpl_kernel_linker_add_program(linker, conversion->executables->pdata[i]);
-  g_autoptr(GPtrArray) modules = wpl_stack_linker_modules(wpl_conversion_stack_linker(conversion));
+    if (!wpl_stack_linker_is_replaced(stacks, conversion->executables->pdata[i]))
+      wpl_kernel_linker_add_program(linker, conversion->executables->pdata[i]);
+  g_autoptr(GPtrArray) modules = wpl_stack_linker_modules(stacks);
   for (guint i = 0; i < modules->len; i++)
     wpl_kernel_linker_add_host_code(linker, modules->pdata[i]);
   return TRUE;

@@ -260,6 +260,19 @@ static void test_extension(gconstpointer is_confined) {
   inferred(session, WPL_KIND_FUNCTION, "nap*", 100);
 }
 
+/* The second build has another function where the first one slept. */
+static void test_rebuilt(gconstpointer build_id) {
+  const char *source = wpl_scratch_file("nap.c",
+                                        "#include <unistd.h>\nvoid NAME(void) { usleep(300000); }\n"
+                                        "int main(void) { NAME(); }\n",
+                                        -1);
+  const char *script = "cc -g -Wl,--build-id=$2 -DNAME=first \"$0\" -o \"$1\" && \"$1\" && "
+                       "cc -g -Wl,--build-id=$2 -DNAME=second -fstack-protector-all \"$0\" -o \"$1\"";
+  g_autoptr(WplSession) session = record(NULL, "sh", "-c", script, source, wpl_scratch_path("nap"), build_id);
+  wpl_assert_contains(wpl_warnings_of(session), "nap was rebuilt or removed");
+  g_assert_cmpint(time_at(session, "second", 0, WPL_LABEL_OFF_CPU | WPL_LABEL_SLEEP), ==, 0);
+}
+
 static void test_unknown_python(void) {
   const char *other = wpl_scratch_file("other.cpp", "extern \"C\" void Py_Initialize() {}\n", -1);
   g_autofree char *flags = g_strdup_printf("-O2 -rdynamic '%s'", other);
@@ -286,6 +299,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/no-stacks", test_no_stacks);
   g_test_add_func("/native/delay", test_delay);
   g_test_add_func("/native/recovery", test_recovery);
+  g_test_add_data_func("/native/rebuilt", "sha1", test_rebuilt);
+  g_test_add_data_func("/native/rebuilt-without-id", "none", test_rebuilt);
   static const char *const versions[] = {"3", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"};
   for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
     g_autofree char *path = g_strconcat("/python/", versions[i], NULL);

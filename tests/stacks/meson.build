@@ -36,6 +36,6 @@ if have_cuda
     'call-stacks',
     executable('test-call-stacks', 'test-call-stacks.c', dependencies: [recorded_dep, code_dep]),
     suite: 'stacks',
-    kwargs: test_defaults + {'depends': [warpline, probe, stacks_subjects]},
+    kwargs: test_defaults + {'depends': [warpline, probe, confine, stacks_subjects]},
   )
 endif

@@ -5,6 +5,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <ucontext.h>
 
 #define OWN_FRAME __attribute__((noinline)) static
@@ -74,11 +75,7 @@ static void in_handler(int number) {
   count++;
 }
 
-static void other_stacks(const char *argument) {
-  pthread_t thread;
-  pthread_create(&thread, NULL, in_thread, NULL);
-  pthread_join(thread, NULL);
-
+static void run_coroutine(void) {
   static char stack[1 << 20];
   ucontext_t outer, inner;
   getcontext(&inner);
@@ -86,7 +83,22 @@ static void other_stacks(const char *argument) {
   inner.uc_link = &outer;
   makecontext(&inner, in_coroutine, 0);
   swapcontext(&outer, &inner);
+}
 
+static void no_descriptors(const char *argument) {
+  leaf();
+  struct rlimit former;
+  getrlimit(RLIMIT_NOFILE, &former);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, former.rlim_max});
+  run_coroutine();
+  setrlimit(RLIMIT_NOFILE, &former);
+}
+
+static void other_stacks(const char *argument) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, in_thread, NULL);
+  pthread_join(thread, NULL);
+  run_coroutine();
   sigaction(SIGUSR1, &(struct sigaction){.sa_handler = in_handler}, NULL);
   raise(SIGUSR1);
 }
@@ -116,7 +128,8 @@ static void plugins(const char *folder) {
 }
 
 int main(int argc, char **argv) {
-  const Scene scenes[] = {SCENE(frames), SCENE(other_stacks), SCENE(deep), SCENE(plugins)};
+  const Scene scenes[] = {SCENE(frames), SCENE(other_stacks), SCENE(no_descriptors), SCENE(deep),
+                          SCENE(plugins)};
   driver_start();
   play_scene(scenes, argv);
   return 0;

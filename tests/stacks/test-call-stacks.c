@@ -5,6 +5,8 @@
 #include <dlfcn.h>
 
 #define NATIVE wpl_beside_test("native-subject")
+/* LeakSanitizer needs ptrace. */
+#define CONFINED "env", "ASAN_OPTIONS=detect_leaks=0", wpl_beside_test("../sampler/confine")
 #define PYTHON_SUBJECT g_test_get_filename(G_TEST_DIST, "stacks", "python-subject.py", NULL)
 
 /* The word after the @ in the frame's line, or its operator in brackets. */
@@ -72,9 +74,17 @@ static void test_native_frames(void) {
   g_assert_cmpuint(sorting->flags, ==, WPL_SITE_LIBRARY);
 }
 
-static void test_other_stacks(void) {
-  g_auto(WplRecorded) run = RECORD(NATIVE, "other_stacks");
+static void test_other_stacks(gconstpointer is_confined) {
+  g_auto(WplRecorded) run =
+      is_confined != NULL ? RECORD(CONFINED, NATIVE, "other_stacks") : RECORD(NATIVE, "other_stacks");
   assert_calls(run, "inlined leaf thread | inlined leaf alloca coroutine | inlined leaf handler |");
+  g_assert_null(strstr(wpl_warnings_of(run.session), "process_vm_readv"));
+}
+
+static void test_unreadable_memory(void) {
+  g_auto(WplRecorded) run = RECORD(CONFINED, NATIVE, "no_descriptors");
+  g_assert_cmpint(run.outcome.status, ==, 0);
+  wpl_assert_contains(wpl_warnings_of(run.session), "not allowed to call process_vm_readv");
 }
 
 static void test_deep_stack(void) {
@@ -114,13 +124,27 @@ static void test_edited_source(void) {
   g_assert_null(strstr(fresh.outcome.err, "changed after"));
 }
 
-static void test_rebuilt_program(void) {
-  const char *copy = wpl_scratch_path("rebuilt");
-  g_auto(WplOutcome) copied = wpl_run("cp", NATIVE, copy);
-  g_autofree char *search = g_strconcat("LD_LIBRARY_PATH=", wpl_beside_test("."), NULL);
-  g_auto(WplRecorded) run =
-      RECORD("--env", search, "sh", "-c", "\"$0\" frames && touch -d '2 seconds' \"$0\"", copy);
-  wpl_assert_contains(run.outcome.err, "rebuilt was changed after the program was built or started");
+/* Runs copies of the program and its plugins, and then `change` in their folder. */
+static WplRecorded record_and_change(const char *change) {
+  g_autofree char *script = g_strconcat("cd \"$1\" && cp \"$0\"/native-subject \"$0\"/libplugin-?.so . && "
+                                        "LD_LIBRARY_PATH=\"$0\" ./native-subject plugins . && ",
+                                        change, NULL);
+  return RECORD("sh", "-c", script, wpl_beside_test("."), wpl_scratch_folder());
+}
+
+static void test_rebuilt(void) {
+  g_auto(WplRecorded) library = record_and_change("cp -p libplugin-0.so libplugin-1.so");
+  assert_calls(library, "host | second host | host | second host |");
+  wpl_assert_contains(library.outcome.err, "libplugin-1.so was rebuilt or removed");
+  g_assert_null(strstr(library.outcome.err, "libplugin-0.so"));
+
+  g_auto(WplRecorded) program = record_and_change("cp -p \"$0\"/kernels-subject native-subject");
+  assert_calls(program, "first | second | first | second |");
+  wpl_assert_contains(program.outcome.err, "native-subject was rebuilt or removed");
+
+  g_auto(WplRecorded) touched = record_and_change("touch -d '2 seconds' *");
+  assert_calls(touched, "first host | second host | first host | second host |");
+  g_assert_null(strstr(touched.outcome.err, "rebuilt"));
 }
 
 static void test_kernels(void) {
@@ -171,6 +195,8 @@ static const char *preload(void) {
 #define PYTHON(python, ...)                                                                                  \
   "env", preload(), "ASAN_OPTIONS=detect_leaks=0", python, PYTHON_SUBJECT, __VA_ARGS__
 
+#define PYTHON_FRAMES "leaf one | leaf other | leaf init class | leaf managed with | leaf generator thread |"
+
 static const char *folder_of_scripts(void) {
   const char *folder = wpl_scratch_folder();
   wpl_scratch_put(folder, "a.py", "leaf()  # @a\n");
@@ -183,7 +209,7 @@ static void test_python(gconstpointer version) {
   if (python == NULL)
     return;
   g_auto(WplRecorded) run = RECORD(PYTHON(python, "frames"));
-  assert_calls(run, "leaf one | leaf other | leaf init class | leaf managed with | leaf generator thread |");
+  assert_calls(run, PYTHON_FRAMES);
   const WplSite *leaf = find_frame(run.session, 0, "leaf");
   g_assert_cmpuint(leaf->flags, ==, WPL_SITE_PYTHON);
   g_assert_cmpuint(leaf->function_line, ==, leaf->line - 1);
@@ -214,12 +240,23 @@ static void test_edited_script(void) {
   wpl_assert_contains(run.outcome.err, "a.py was changed after the program was built or started");
 }
 
-static void test_backward(gconstpointer is_intrusive) {
-  g_auto(WplRecorded) run = RECORD(PYTHON("python3", "backward", is_intrusive));
+static void assert_backward(WplRecorded run) {
   assert_calls(run, "leaf tanh | leaf no-gradient | leaf after-view | [TanhBackward0] leaf tanh | "
                     "[SliceBackward0] backward | leaf [AccumulateGrad] backward |");
   g_assert_cmpstr(run.outcome.out, ==, "2\n2\n2\n");
   g_assert_true(find_frame(run.session, 3, "TanhBackward0")->flags & WPL_SITE_BORROWED);
+}
+
+static void test_backward(gconstpointer is_intrusive) {
+  g_auto(WplRecorded) run = RECORD(PYTHON("python3", "backward", is_intrusive));
+  assert_backward(run);
+}
+
+static void test_confined_python(void) {
+  g_auto(WplRecorded) threads = RECORD(CONFINED, PYTHON("python3", "frames"));
+  assert_calls(threads, PYTHON_FRAMES);
+  g_auto(WplRecorded) backward = RECORD(CONFINED, PYTHON("python3", "backward", "0"));
+  assert_backward(backward);
 }
 
 static void test_unknown_python(gconstpointer version) {
@@ -239,13 +276,16 @@ int main(int argc, char **argv) {
   g_setenv("CAPTURE", capture, TRUE);
   g_setenv("SUBJECTS", subjects, TRUE);
   g_test_add_func("/stacks/native/frames", test_native_frames);
-  g_test_add_func("/stacks/native/other-stacks", test_other_stacks);
+  g_test_add_data_func("/stacks/native/other-stacks", NULL, test_other_stacks);
+  g_test_add_data_func("/stacks/confined/other-stacks", "confined", test_other_stacks);
+  g_test_add_func("/stacks/confined/python", test_confined_python);
+  g_test_add_func("/stacks/confined/unreadable", test_unreadable_memory);
   g_test_add_func("/stacks/native/deep", test_deep_stack);
   g_test_add_func("/stacks/native/closed-modules", test_closed_modules);
   g_test_add_func("/stacks/native/no-stacks", test_no_stacks);
   g_test_add_func("/stacks/native/without-lines", test_without_lines);
   g_test_add_func("/stacks/native/edited", test_edited_source);
-  g_test_add_func("/stacks/native/rebuilt", test_rebuilt_program);
+  g_test_add_func("/stacks/native/rebuilt", test_rebuilt);
   g_test_add_func("/stacks/kernels", test_kernels);
   static const char *const versions[] = {"3.9", "3.10", "3.11", "3.12", "3.13", "3.14"};
   for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {

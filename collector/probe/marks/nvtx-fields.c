@@ -1,9 +1,9 @@
 #include "probe/marks/nvtx-fields.h"
 
+#include "probe/checked-read.h"
 #include "probe/probe.h"
 
 #include <errno.h>
-#include <sys/uio.h>
 
 #define N_BUCKETS 256
 #define MAX_ENTRIES 256
@@ -189,11 +189,11 @@ static uint32_t read_text(const char *bytes, size_t size, bool is_pointer) {
   if (!is_pointer) {
     memcpy(text, bytes, size < MAX_TEXT_BYTES ? size : MAX_TEXT_BYTES);
   } else {
-    struct iovec from = {.iov_len = MAX_TEXT_BYTES};
-    memcpy(&from.iov_base, bytes, sizeof from.iov_base);
-    int saved_errno = errno;
-    process_vm_readv(getpid(), &(struct iovec){text, MAX_TEXT_BYTES}, 1, &from, 1, 0);
-    errno = saved_errno;
+    uint64_t address;
+    memcpy(&address, bytes, sizeof address);
+    size_t in_page = WPL_SMALLEST_PAGE - address % WPL_SMALLEST_PAGE;
+    if (!wpl_checked_read(address, text, MAX_TEXT_BYTES) && in_page < MAX_TEXT_BYTES)
+      wpl_checked_read(address, text, in_page);
   }
   return wpl_probe_intern(text);
 }

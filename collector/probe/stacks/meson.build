@@ -1,7 +1,6 @@
 if have_cuda
   probe_sources += files(
     'autograd.c',
-    'checked-read.c',
     'frame-layout.c',
     'graph-nodes.c',
     'kernel-modules.c',

@@ -1,12 +1,14 @@
 #include "probe/stacks/native.h"
 
+#include "probe/checked-read.h"
 #include "probe/probe.h"
 #include "probe/stacks/cache.h"
-#include "probe/stacks/checked-read.h"
+#include "spool/module-build.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 #define MOST_LASTING 8
 #define WORD ((intptr_t)sizeof(uintptr_t))
@@ -37,29 +39,6 @@ typedef struct {
   uintptr_t readable_start, readable_size;
   bool is_on_own_stack;
 } Cursor;
-
-/* 0 unless it lies in the module's first page, where linkers put it. */
-static uint64_t hash_build_id(const uint8_t *page) {
-  const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)page;
-  if (memcmp(page, ELFMAG, SELFMAG) != 0 ||
-      header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > WPL_SMALLEST_PAGE)
-    return 0;
-  const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(page + header->e_phoff);
-  for (int i = 0; i < header->e_phnum; i++) {
-    size_t at = segments[i].p_offset, end = at + segments[i].p_filesz;
-    while (segments[i].p_type == PT_NOTE && end <= WPL_SMALLEST_PAGE && at + sizeof(ElfW(Nhdr)) + 12 <= end) {
-      const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(page + at);
-      at += sizeof *note + ((size_t)note->n_namesz + 3) / 4 * 4;
-      if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4) {
-        uint64_t word;
-        memcpy(&word, page + at, sizeof word);
-        return word;
-      }
-      at += ((size_t)note->n_descsz + 3) / 4 * 4;
-    }
-  }
-  return 0;
-}
 
 #if __GLIBC_PREREQ(2, 35)
 /* _dl_find_object takes no lock. */
@@ -108,7 +87,7 @@ static bool locate(uintptr_t address, Module *module) {
 static bool find_module(uintptr_t address, Module *module) {
   if (!locate(address, module))
     return false;
-  uint64_t build = *module->name != '\0' ? hash_build_id((const uint8_t *)module->start) : 1;
+  uint64_t build = *module->name != '\0' ? wpl_module_build_id((const uint8_t *)module->start) : 1;
   if (build == 0)
     build = wpl_probe_hash(module->name, strlen(module->name)) + module->start + module->size;
   module->identity = wpl_mix_pair(build, (uintptr_t)module->frame_index);
@@ -205,13 +184,20 @@ static uint64_t name_module(const Module *module) {
   return name;
 }
 
+/* Of a program with gaps between its segments, `start` is only that of one segment. */
+static uint32_t build_of(const Module *module) {
+  uintptr_t head = *module->name != '\0' ? module->start : getauxval(AT_PHDR);
+  return wpl_module_build((const uint8_t *)(head - head % WPL_SMALLEST_PAGE));
+}
+
 __attribute__((noinline)) static uint64_t define_stack(const WplWalkedFrame *frames, int count) {
   Module module = {0};
   uint32_t id = 0;
   uint64_t flags = 0;
   while (count-- > 0 && enter_module(frames[count].address - 1, &module)) {
     uint64_t name = name_module(&module);
-    WplSpoolFrame frame = {frames[count].address - module.shift, id, (uint32_t)name};
+    WplSpoolFrame frame = {frames[count].address - module.shift, id, (uint32_t)name,
+                           .build = build_of(&module)};
     flags |= name & IN_XLA;
     id = wpl_probe_define(&frame, sizeof frame);
     if (id == 0)

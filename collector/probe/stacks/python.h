@@ -2,7 +2,7 @@
  * or 0 if there is none. A stack that was seen before takes no lock. */
 #pragma once
 
-#include "probe/stacks/checked-read.h"
+#include "probe/checked-read.h"
 #include "spool/cpython.h"
 #include "spool/stacks.h"
 

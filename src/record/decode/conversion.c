@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #define N_FAMILIES 16
@@ -81,6 +82,13 @@ static gboolean read_records(Conversion *conversion, WplSpoolFile *file, const c
   return wpl_spool_file_read_stretch(file, path, &stretch, &visitor, conversion);
 }
 
+static gboolean is_rebuilt(const Conversion *conversion, const WplSpoolProcess *process) {
+  int64_t started_at = CLAMP(process->started_at, 0, WPL_LATEST_TIME);
+  struct stat file;
+  return stat(process->executable, &file) == 0 &&
+         file.st_mtime > (wpl_writer_info(conversion->base.writer)->epoch_ns + started_at) / 1000000000;
+}
+
 static gboolean read_image(Conversion *conversion, WplSpoolFile *file, const char *path) {
   const WplSpoolProcess *process = &file->process;
   int launch = launch_of(conversion->job, process);
@@ -94,7 +102,8 @@ static gboolean read_image(Conversion *conversion, WplSpoolFile *file, const cha
       .ended_at = end_of(conversion, file, launch),
   };
   GPtrArray *executables = conversion->base.executables;
-  if (!g_ptr_array_find_with_equal_func(executables, process->executable, g_str_equal, NULL))
+  if (!g_ptr_array_find_with_equal_func(executables, process->executable, g_str_equal, NULL) &&
+      !is_rebuilt(conversion, process))
     g_ptr_array_add(executables, g_strdup(process->executable));
 
   conversion->image = wpl_image_new(&conversion->base, &origin);

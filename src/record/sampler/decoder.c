@@ -87,7 +87,7 @@ static WplId link_stack(Decoding *decoding, uint32_t stack) {
   for (uint32_t id = stack; id != 0 && count < G_N_ELEMENTS(frames);) {
     const WplSampledFrame *frame = &g_array_index(decoding->files.frames, WplSampledFrame, id);
     const char *file = text_of(decoding, frame->file);
-    frames[count++] = frame->function == 0 ? (WplStackFrame){file, frame->place}
+    frames[count++] = frame->function == 0 ? (WplStackFrame){file, frame->place, .build = frame->build}
                                            : (WplStackFrame){.function = text_of(decoding, frame->function),
                                                              .path = file,
                                                              .line = frame->place,

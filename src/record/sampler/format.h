@@ -13,11 +13,14 @@
 
 /* One frame and, through `caller`, the stack that it ends. Texts are ids. */
 typedef struct {
-  uint32_t caller;     /* a lower id, or 0 */
-  uint32_t file;       /* a Python file, or a module */
-  uint32_t function;   /* 0 in a native frame */
-  uint32_t first_line; /* of a Python function */
-  uint64_t place;      /* a line, or an address inside an instruction, as the module was linked */
+  uint32_t caller;   /* a lower id, or 0 */
+  uint32_t file;     /* a Python file, or a module */
+  uint32_t function; /* 0 in a native frame */
+  union {
+    uint32_t first_line; /* of a Python function */
+    uint32_t build;      /* wpl_module_build of a module */
+  };
+  uint64_t place; /* a line, or an address inside an instruction, as the module was linked */
 } WplSampledFrame;
 
 typedef struct {

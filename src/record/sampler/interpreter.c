@@ -224,7 +224,8 @@ static gboolean name_frame(WplInterpreter *interpreter, Frame *frame, uint32_t c
     g_hash_table_insert(code->lines, GINT_TO_POINTER(frame->offset), GUINT_TO_POINTER(line));
   }
   frame->id = wpl_sample_log_frame(
-      interpreter->log, &(WplSampledFrame){caller, code->file, code->function, code->code.first_line, line});
+      interpreter->log,
+      &(WplSampledFrame){caller, code->file, code->function, {code->code.first_line}, line});
   return TRUE;
 }
 

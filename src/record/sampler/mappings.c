@@ -2,6 +2,7 @@
 
 #include "code/source-paths.h"
 #include "spool/format.h"
+#include "spool/module-build.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #define UPDATE_COST_FACTOR 50
 #define OLD_NS INT64_C(2000000000)
 #define MAX_VDSO_BYTES (1 << 20)
+#define DELETED " (deleted)"
 
 struct WplModuleCache {
   GHashTable *modules; /* by a text that tells one state of one file; NULL for what cannot be read */
@@ -68,15 +70,30 @@ void wpl_mappings_free(WplMappings *mappings) {
   g_free(mappings);
 }
 
+/* The latest mapping that begins with its file. */
+typedef struct {
+  uint64_t address, inode;
+} Head;
+
 /* "START-END r-xp OFFSET DEVICE INODE   PATH" */
-static void add_line(WplMappings *mappings, char *line) {
+static void add_line(WplMappings *mappings, char *line, Head *head) {
   WplMapping mapping = {.start = strtoull(line, &line, 16)};
   mapping.end = *line == '-' ? strtoull(line + 1, &line, 16) : 0;
-  if (strnlen(line, 6) < 6 || line[3] != 'x')
+  if (strnlen(line, 6) < 6)
     return;
+  gboolean is_code = line[3] == 'x';
   mapping.offset = strtoull(line + 6, &line, 16);
+  line += strspn(line, " ");
+  uint64_t inode = strtoull(line + strcspn(line, " "), &line, 10);
+  if (mapping.offset == 0 && inode != 0)
+    *head = (Head){mapping.start, inode};
+  if (!is_code)
+    return;
   line += strcspn(line, "/[\n");
+  mapping.head = inode == head->inode && !g_str_has_prefix(line, "/memfd:") ? head->address : 0;
   mapping.path = g_strndup(line, strcspn(line, "\n"));
+  if (mapping.head != 0 && g_str_has_suffix(mapping.path, DELETED))
+    mapping.path[strlen(mapping.path) - strlen(DELETED)] = '\0';
   const char *name = strrchr(mapping.path, '/');
   mapping.is_users_library = name != NULL && strstr(name, ".so") != NULL &&
                              !g_str_has_prefix(name, "/libpython") && !wpl_module_is_library(mapping.path);
@@ -101,8 +118,9 @@ gboolean wpl_mappings_update(WplMappings *mappings) {
   g_array_set_size(mappings->list, 0);
   mappings->has_users_library = FALSE;
   char *line = NULL;
+  Head head = {0};
   for (size_t room = 0; getline(&line, &room, file) > 0;)
-    add_line(mappings, line);
+    add_line(mappings, line, &head);
   free(line);
   fclose(file);
   int64_t cost = own_cpu_time() - start;
@@ -137,6 +155,11 @@ static const WplMapping *opened(WplMappings *mappings, WplMapping *mapping) {
     mapping->module = cached_module(mappings->cache, mapping->path);
   else if (g_str_equal(mapping->path, "[vdso]"))
     mapping->module = read_vdso(mappings, mapping);
+  uint8_t head[WPL_MODULE_HEAD_BYTES];
+  if (mapping->head != 0 && wpl_memory_read(mappings->memory, mapping->head, head, sizeof head))
+    mapping->build = wpl_module_build(head);
+  if (mapping->module != NULL && mapping->build != 0 && !wpl_module_is_build(mapping->module, mapping->build))
+    mapping->module = NULL;
   if (mapping->module != NULL)
     mapping->bias = wpl_module_bias(mapping->module, mapping->start, mapping->offset);
   return mapping;

@@ -6,8 +6,11 @@
 
 typedef struct {
   uint64_t start, end, offset;
-  char *path;        /* "" for generated code */
-  WplModule *module; /* these two are set when the mapping is handed out. NULL if it cannot be read */
+  char *path;    /* "" for generated code */
+  uint64_t head; /* where the file's first page is mapped; 0 if unknown */
+  /* These three are set when the mapping is handed out. */
+  WplModule *module; /* NULL if the file cannot be read, or is another build by now */
+  uint32_t build;    /* wpl_module_build of what is mapped; 0 if unknown */
   uint64_t bias;
   gboolean is_opened;
   gboolean is_users_library;

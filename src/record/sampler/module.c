@@ -1,5 +1,7 @@
 #include "record/sampler/module.h"
 
+#include "code/elf-section.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
@@ -99,6 +101,10 @@ uint64_t wpl_module_bias(WplModule *module, uint64_t start, uint64_t offset) {
         offset < segment.p_offset + segment.p_filesz)
       return start - (offset + segment.p_vaddr - segment.p_offset);
   return start - offset;
+}
+
+gboolean wpl_module_is_build(const WplModule *module, uint32_t build) {
+  return wpl_elf_build(module->elf) == build;
 }
 
 gboolean wpl_module_has_debug_info(const WplModule *module) {

@@ -112,6 +112,14 @@ static Step step_by_frame_pointer(Walk *walk) {
   return is_taken ? STEP_TAKEN : STEP_FAILED;
 }
 
+/* Without lines, all of a function's addresses mean the same, and one of them makes fewer stacks. */
+static uint64_t place_in_module(const WplMapping *mapping, const WplUnwindRule *rule, uint64_t pc) {
+  if (rule == NULL)
+    return 0;
+  return wpl_module_has_debug_info(mapping->module) || rule->function == 0 ? pc - mapping->bias
+                                                                           : rule->function;
+}
+
 void wpl_unwind(WplMappings *mappings, WplMemory *memory, const WplThreadSnapshot *snapshot,
                 uint64_t evaluator, WplSampleLog *log, WplNativeStack *stack) {
   Walk walk = {mappings, memory, snapshot, snapshot->pc, snapshot->sp, snapshot->bp, 0, snapshot->has_bp};
@@ -132,11 +140,10 @@ void wpl_unwind(WplMappings *mappings, WplMemory *memory, const WplThreadSnapsho
         mapping->module != NULL ? wpl_module_rule(mapping->module, pc - mapping->bias) : NULL;
     if (rule != NULL && evaluator != 0 && rule->function + mapping->bias == evaluator)
       break;
-    if (rule != NULL && mapping->path[0] == '/') {
-      /* Without lines, all of a function's addresses mean the same, and one of them makes fewer stacks. */
-      gboolean is_exact = wpl_module_has_debug_info(mapping->module) || rule->function == 0;
+    if ((rule != NULL || mapping->build != 0) && mapping->path[0] == '/') {
       stack->frames[count++] = (WplSampledFrame){.file = wpl_sample_log_text(log, mapping->path),
-                                                 .place = is_exact ? pc - mapping->bias : rule->function};
+                                                 .build = mapping->build,
+                                                 .place = place_in_module(mapping, rule, pc)};
       n_to_users = mapping->is_users_library ? count : n_to_users;
     }
     n_sure = walk.has_left_copy ? n_sure : count;

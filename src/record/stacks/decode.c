@@ -65,8 +65,8 @@ static void add_native_frames(WplImage *image, uint32_t id, GArray *frames) {
        i++) {
     const char *module = wpl_image_text(image, frame->file);
     if (!is_below_the_call(module))
-      g_array_append_val(frames,
-                         ((WplStackFrame){*module != '\0' ? module : image->executable, frame->address - 1}));
+      g_array_append_val(frames, ((WplStackFrame){*module != '\0' ? module : image->executable,
+                                                  frame->address - 1, .build = frame->build}));
     id = frame->caller;
   }
 }
@@ -161,6 +161,11 @@ WplId wpl_image_kernel_site(WplImage *image, uint32_t module, const char *symbol
 }
 
 static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *record) {
+  if (record->type == WPL_RECORD_UNREADABLE_MEMORY)
+    wpl_writer_note(
+        image->writer, "%s",
+        _("Some stacks of CUDA calls or texts of NVTX payloads are missing, since the program was "
+          "not allowed to call process_vm_readv and could not open a pipe either."));
   if (record->type != WPL_RECORD_UNKNOWN_PYTHON)
     return;
   if (record->small == WPL_PYTHON_UNKNOWN_BUILD)
@@ -173,13 +178,6 @@ static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *re
         _("CUDA calls have no Python stacks, since the program's Python is none of 3.9 to 3.14."));
 }
 
-static void end_image(gpointer data, WplImage *image) {
-  const WplStackDecoder *decoder = data;
-  const WplSpool *spool = image->conversion->spool;
-  if (!spool->is_foreign && (spool->control->options & (WPL_SPOOL_STACKS | WPL_SPOOL_CALL_SITES)) != 0)
-    wpl_stack_linker_check_program(decoder->linker, image->executable, start_in_seconds(image));
-}
-
 static void finish(gpointer data, WplConversion *conversion) {
   WplStackDecoder *decoder = data;
   wpl_stack_linker_finish(decoder->linker);
@@ -190,7 +188,6 @@ const WplDecoder wpl_call_sites_decoder = {
     .family = WPL_FAMILY_CALL_SITES,
     .new_state = new_state,
     .record = read_record,
-    .end_image = end_image,
     .finish = finish,
     .free_state = free_state,
 };
