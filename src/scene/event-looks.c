@@ -7,6 +7,7 @@
 
 #define MOST_KEPT 50000
 #define MOST_ASKED 1000 /* in one request */
+#define N_RECENT 2048
 
 typedef struct {
   int64_t start;
@@ -27,6 +28,10 @@ struct WplEventLooks {
   GHashTable *labels, *entries;
   GPtrArray *missing;
   WplJob job;
+
+  gboolean dark;
+  const WplFindings *findings;
+  WplLabelLook recent[N_RECENT]; /* of this frame, by the low bits of the label */
 };
 
 typedef struct {
@@ -81,11 +86,33 @@ static Label *label_of(WplEventLooks *looks, WplId id) {
   return label;
 }
 
-WplRgb wpl_event_looks_color(WplEventLooks *looks, WplId label, gboolean dark) {
-  const Label *known = label_of(looks, label);
-  const WplLabel *row = wpl_session_label(looks->session, label);
-  WplKind kind = row->kind == WPL_KIND_KERNEL ? wpl_label_color_kind(row) : wpl_label_shown_kind(row);
-  return known->first.has_color ? known->first.color : wpl_kind_shade(kind, known->shade, dark);
+void wpl_event_looks_begin(WplEventLooks *looks, gboolean dark, const WplFindings *findings) {
+  looks->dark = dark;
+  looks->findings = findings;
+  memset(looks->recent, 0, sizeof looks->recent);
+}
+
+G_GNUC_NO_INLINE static void fill_in(WplEventLooks *looks, WplId id, WplLabelLook *look) {
+  const Label *known = label_of(looks, id);
+  const WplLabel *label = wpl_session_label(looks->session, id);
+  WplKind shown = wpl_label_shown_kind(label);
+  WplKind kind = label->kind == WPL_KIND_KERNEL ? wpl_label_color_kind(label) : shown;
+  WplRgb color =
+      known->first.has_color ? known->first.color : wpl_kind_shade(kind, known->shade, looks->dark);
+  *look = (WplLabelLook){id,
+                         shown,
+                         color,
+                         wpl_rgb_deepen(color, looks->dark),
+                         wpl_bar_style(label->kind, label->flags),
+                         !known->is_seen || known->has_looks,
+                         wpl_findings_flag_label(looks->findings, id)};
+}
+
+const WplLabelLook *wpl_event_looks_of_label(WplEventLooks *looks, WplId label) {
+  WplLabelLook *look = &looks->recent[label % N_RECENT];
+  if (look->label != label)
+    fill_in(looks, label, look);
+  return look;
 }
 
 static void read_look(WplSession *session, Entry *entry) {
@@ -111,11 +138,6 @@ static void keep(WplEventLooks *looks, Entry *entry) {
   label->has_looks |= entry->look.has_color ||
                       (wpl_session_label(looks->session, entry->label)->flags & WPL_LABEL_PATTERN) != 0;
   g_hash_table_add(looks->entries, entry);
-}
-
-gboolean wpl_event_looks_may_differ(WplEventLooks *looks, WplId label) {
-  const Label *known = label_of(looks, label);
-  return !known->is_seen || known->has_looks;
 }
 
 const WplEventLook *wpl_event_looks_find(WplEventLooks *looks, WplId lane, const WplSpan *span) {

@@ -16,16 +16,6 @@
 #define RARE_FACTOR 4
 #define FAINT 52 /* of 256 */
 
-#define N_LOOKS 64
-
-typedef struct {
-  WplId label;
-  WplKind kind;
-  WplRgb color, deep;
-  WplBarStyle style;
-  gboolean may_be_its_own;
-} Look;
-
 typedef struct {
   const WplCanvas *canvas;
   WplId id; /* 0 if the spans are not a lane's own */
@@ -37,8 +27,6 @@ typedef struct {
 
   gboolean all_faint;
   guint first_bar;
-
-  Look looks[N_LOOKS]; /* by the low bits of the label: a lane has few, and thousands of spans */
 } Lane;
 
 static double x_of(const Lane *lane, int64_t time) {
@@ -47,29 +35,8 @@ static double x_of(const Lane *lane, int64_t time) {
   return CLAMP(x, lane->box.left - 8, lane->box.right + 8);
 }
 
-/* What is one pixel wide needs more contrast than a bar does. This multiplies the colour by itself, which
- * keeps its hue; the more so the paler it is. Most of its brightness is in the green. */
-static WplRgb deepen(const Lane *lane, WplRgb color) {
-  if (lane->canvas->dark)
-    return color;
-  uint32_t red = color >> 16, green = color >> 8 & 255, blue = color & 255;
-  WplRgb squared = red * red / 270 << 16 | green * green / 270 << 8 | blue * blue / 270;
-  return wpl_rgb_mix(color, squared, CLAMP(((int)green - 170) * 4, 60, 256));
-}
-
-static const Look *look_of(Lane *lane, const WplSpan *span) {
-  Look *look = &lane->looks[span->label % N_LOOKS];
-  if (look->label != span->label) {
-    const WplLabel *label = wpl_session_label(lane->canvas->session, span->label);
-    WplRgb color = wpl_event_looks_color(lane->canvas->looks, span->label, lane->canvas->dark);
-    *look = (Look){span->label,
-                   wpl_label_shown_kind(label),
-                   color,
-                   deepen(lane, color),
-                   wpl_bar_style(label->kind, label->flags),
-                   wpl_event_looks_may_differ(lane->canvas->looks, span->label)};
-  }
-  return look;
+static const WplLabelLook *look_of(const Lane *lane, const WplSpan *span) {
+  return wpl_event_looks_of_label(lane->canvas->looks, span->label);
 }
 
 static WplKind kind_of(Lane *lane, const WplSpan *span) {
@@ -78,7 +45,7 @@ static WplKind kind_of(Lane *lane, const WplSpan *span) {
 
 /* What the program gave one range or mark; NULL if it gave nothing, or that is not read yet. */
 static const WplEventLook *own_look(Lane *lane, const WplSpan *span) {
-  if (lane->id == 0 || span->shared || !look_of(lane, span)->may_be_its_own)
+  if (lane->id == 0 || span->shared || !look_of(lane, span)->may_differ)
     return NULL;
   return wpl_event_looks_find(lane->canvas->looks, lane->id, span);
 }
@@ -106,36 +73,39 @@ static int rare_length(WplSpans spans) {
   return MAX(1, usual) * RARE_FACTOR;
 }
 
-static WplBar *add_bar(Lane *lane, WplBar bar) {
-  GArray *bars = lane->canvas->list->bars;
-  g_array_append_val(bars, bar);
-  return &g_array_index(bars, WplBar, bars->len - 1);
+static void add_bar(Lane *lane, WplBar bar) {
+  g_array_append_val(lane->canvas->list->bars, bar);
 }
 
 /* Events thinner than a pixel have the colour of the kind that takes most time, the stronger the more they
  * fill. */
 static void add_specks(Lane *lane, WplSpans spans, gboolean faint) {
-  WplBar *last = NULL;
+  WplRgb deep_of_kind[WPL_N_KIND_COLORS];
+  for (WplKind kind = 0; kind < WPL_N_KIND_COLORS; kind++)
+    deep_of_kind[kind] = wpl_rgb_deepen(wpl_kind_rgb(kind, lane->canvas->dark), lane->canvas->dark);
+  GArray *bars = lane->canvas->list->bars;
+  guint first = bars->len, count = 0;
+  g_array_set_size(bars, first + (guint)(spans.end - spans.first));
   int last_weight = 0;
+  float last_left = -INFINITY;
   for (const WplSpan *span = spans.first; span != spans.end; span++) {
     if (!span->shared && span->end - span->start >= lane->bucket)
       continue;
     float left = floorf((float)x_of(lane, span->start));
+    int weight = span->longest * 256 + span->coverage;
+    if (left == last_left && weight <= last_weight)
+      continue;
+    count += left != last_left;
+    last_left = left;
+    last_weight = weight;
     /* A bucket is wider than a pixel only while it stands in, or where pixels split nanoseconds. */
     float right = span->end - span->start > lane->bucket ? (float)x_of(lane, span->end) : 0;
     uint32_t strength = faint ? FAINT : 160 + span->coverage * 80U / 255;
-    WplRgb deep = span->mostly != 0 ? deepen(lane, wpl_kind_rgb(span->mostly - 1U, lane->canvas->dark))
-                                    : look_of(lane, span)->deep;
-    WplBar bar = {left, MAX(left + 1, right), wpl_rgb_mix(lane->background, deep, strength), WPL_BAR_LOW};
-    int weight = span->longest * 256 + span->coverage;
-    if (last == NULL || last->left != left)
-      last = add_bar(lane, bar);
-    else if (weight > last_weight)
-      *last = bar;
-    else
-      continue;
-    last_weight = weight;
+    WplRgb deep = span->mostly != 0 ? deep_of_kind[span->mostly - 1] : look_of(lane, span)->deep;
+    g_array_index(bars, WplBar, first + count - 1) =
+        (WplBar){left, MAX(left + 1, right), wpl_rgb_mix(lane->background, deep, strength), WPL_BAR_LOW};
   }
+  g_array_set_size(bars, first + count);
 }
 
 static void add_boxes(Lane *lane, WplSpans spans) {
@@ -145,12 +115,12 @@ static void add_boxes(Lane *lane, WplSpans spans) {
     double left = x_of(lane, span->start), right = x_of(lane, span->end);
     if (right - left >= 3 && span + 1 != spans.end && fabs(x_of(lane, span[1].start) - right) < 1)
       right = x_of(lane, span[1].start) - 1; /* parts it from the next */
-    const Look *look = look_of(lane, span);
+    WplLabelLook look = *look_of(lane, span);
     const WplEventLook *own = own_look(lane, span);
-    WplRgb color = right - left < 2 ? look->deep : look->color;
+    WplRgb color = right - left < 2 ? look.deep : look.color;
     if (own != NULL && own->has_color)
-      color = right - left < 2 ? deepen(lane, own->color) : own->color;
-    WplBar bar = {(float)left, (float)MAX(right, left + 1), color, look->style,
+      color = right - left < 2 ? wpl_rgb_deepen(own->color, lane->canvas->dark) : own->color;
+    WplBar bar = {(float)left, (float)MAX(right, left + 1), color, look.style,
                   span->label, span->end - span->start};
     if (!passes(lane, span)) {
       bar.color = wpl_rgb_mix(lane->background, color, FAINT);
@@ -196,7 +166,7 @@ static void draw_names_and_flags(Lane *lane, WplSpans spans) {
   double last_icon = -ICON_SPACING, least_named = LEAST_NAMED_WIDTH / lane->pixels_per_ns;
   for (const WplSpan *span = spans.first; span != spans.end; span++) {
     gboolean named = !span->shared && (double)(span->end - span->start) >= least_named;
-    if (!named && canvas->findings == NULL)
+    if (!named && (canvas->findings == NULL || !look_of(lane, span)->may_be_flagged))
       continue;
     WplBox box = lane->box;
     box.left = MAX(box.left, x_of(lane, span->start));

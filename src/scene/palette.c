@@ -80,3 +80,13 @@ WplKind wpl_time_kind(WplTime time) {
   };
   return time_kinds[time];
 }
+
+/* This multiplies the colour by itself, which keeps its hue; the more so the paler it is. Most of its
+ * brightness is in the green. */
+WplRgb wpl_rgb_deepen(WplRgb color, gboolean dark) {
+  if (dark)
+    return color;
+  uint32_t red = color >> 16, green = color >> 8 & 255, blue = color & 255;
+  WplRgb squared = red * red / 270 << 16 | green * green / 270 << 8 | blue * blue / 270;
+  return wpl_rgb_mix(color, squared, CLAMP(((int)green - 170) * 4, 60, 256));
+}

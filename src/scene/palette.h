@@ -52,6 +52,9 @@ guint wpl_shade_of_name(const char *name);
 /* A colour that the program chose, made just pale enough for the text on it. */
 WplRgb wpl_rgb_under_text(WplRgb chosen);
 
+/* What is one pixel wide needs more contrast than a bar does. */
+WplRgb wpl_rgb_deepen(WplRgb color, gboolean dark);
+
 /* The kind whose colour a part of the summary takes. */
 WplKind wpl_time_kind(WplTime time);
 

@@ -101,6 +101,7 @@ WplSceneState wpl_scene_build(WplScene *scene, const WplFrame *frame, WplTextMet
       .findings = frame->findings,
   };
   wpl_draw_list_clear(scene->list);
+  wpl_event_looks_begin(scene->looks, frame->dark, frame->findings);
   WplRange range = wpl_axis_range(&canvas.axis, frame->layout.names_width, frame->layout.width);
   wpl_span_cache_begin(scene->events, range, wpl_axis_ns_per_pixel(&canvas.axis));
   if (scene->matches != NULL)
