@@ -72,7 +72,8 @@ static void copy_event(const WplEvent *event, gpointer user_data) {
                       owner,
                       copy_arguments(copy, event->arguments),
                       copy->new_ids[WPL_TABLE_SITES][event->stack]};
-  wpl_copy_event(copy->writer, &record, event->waiting);
+  if (copy->options->keeps_event == NULL || copy->options->keeps_event(&record, copy->options->user_data))
+    wpl_copy_event(copy->writer, &record, event->waiting);
 }
 
 static void copy_edges(const Copy *copy) {

@@ -12,6 +12,8 @@ typedef struct {
   /* Adds a row in place of wpl_writer_add, and may change it first. Its ids are already the writer's. */
   WplId (*add_row)(WplTable table, WplId old_id, void *row, gpointer user_data);
   gpointer user_data;
+  /* Sees each event but those of counters, likewise with the writer's ids. May be NULL. */
+  gboolean (*keeps_event)(const WplRecord *record, gpointer user_data);
 } WplCopyOptions;
 
 /* All but the info row. */
