@@ -58,19 +58,42 @@ static gboolean is_in_inductor_cache(const char *path) {
          strspn(name + 1, "abcdefghijklmnopqrstuvwxyz234567") == 52 && strncmp(name - 2, name + 2, 2) == 0;
 }
 
-/* PyTorch's traces leave out the folder that a module was imported from, so only its name tells. These are
- * modules that work inside a step, and that few programs would give a file of their own the name of. */
-static gboolean is_known_python_module(const char *path) {
-  static const char names[] =
-      " torch torchvision torchaudio triton numpy PIL tqdm sympy typing_extensions"
-      " _collections_abc _weakrefset abc asyncio collections concurrent contextlib copy copyreg dataclasses"
-      " datetime enum functools genericpath gzip hashlib hmac importlib inspect json linecache logging"
-      " multiprocessing os pathlib pickle posixpath queue random re runpy selectors socket subprocess"
-      " tempfile threading traceback typing uuid warnings weakref ";
-  if (!g_str_has_suffix(path, ".py"))
-    return g_str_has_prefix(path, "torch/");
+static gboolean is_among(const char *path, const char *names) {
   g_autofree char *word = g_strdup_printf(" %.*s ", (int)strcspn(path, "/."), path);
   return strstr(names, word) != NULL;
+}
+
+WplModuleSort wpl_module_sort_by_name(const char *path) {
+  /* Python's own modules here are those that PyTorch imports. A file of the user's with such a name would
+   * hide it. */
+  static const char hosts[] =
+      " _collections_abc _weakrefset abc argparse ast asyncio base64 bisect codecs collections concurrent "
+      "contextlib copy"
+      " copyreg ctypes dataclasses datetime dis encodings enum fnmatch functools genericpath gzip hashlib "
+      "heapq hmac"
+      " importlib inspect json linecache logging multiprocessing numbers operator os pathlib pickle posixpath"
+      " queue random re runpy selectors shutil signal socket string subprocess tempfile textwrap threading "
+      "tokenize"
+      " traceback types typing unittest uuid warnings weakref zipfile"
+      " torch torchvision torchaudio triton typing_extensions tqdm accelerate deepspeed lightning "
+      "pytorch_lightning"
+      " lightning_fabric ray hydra click typer fire absl _pytest pluggy IPython ipykernel tornado traitlets "
+      "uvloop"
+      " uvicorn starlette fastapi anyio ";
+  static const char libraries[] =
+      " numpy scipy pandas sklearn sympy PIL cv2 einops transformers tokenizers safetensors huggingface_hub "
+      "diffusers"
+      " peft trl timm vllm sglang tensorrt_llm flash_attn flashinfer xformers transformer_engine apex "
+      "bitsandbytes"
+      " torchao torchrec torchmetrics torch_geometric fbgemm_gpu cupy numba wandb tensorboard ";
+  const char *in_bin = *path == '/' ? g_strrstr(path, "/bin/") : NULL;
+  if (in_bin != NULL && strpbrk(in_bin + strlen("/bin/"), "/.") == NULL)
+    return WPL_MODULE_HOST; /* a package's command */
+  if (*path == '/' || !g_str_has_suffix(path, ".py"))
+    return g_str_has_prefix(path, "torch/") ? WPL_MODULE_HOST : WPL_MODULE_UNKNOWN;
+  return is_among(path, hosts)       ? WPL_MODULE_HOST
+         : is_among(path, libraries) ? WPL_MODULE_LIBRARY
+                                     : WPL_MODULE_UNKNOWN;
 }
 
 gboolean wpl_path_is_library(const char *path) {
@@ -89,8 +112,8 @@ gboolean wpl_path_is_library(const char *path) {
   /* Code with no file, such as "<frozen importlib._bootstrap>", unless the user typed it. */
   if (*path == '<')
     return !starts_with_any(path, (const char *const[]){"<stdin", "<python-input", "<ipython-input", NULL});
-  return is_known_python_module(path) || wpl_path_is_toolchain(path) || has_any(path, parts) ||
-         in_python_library(path) != NULL || is_in_inductor_cache(path);
+  return wpl_path_is_toolchain(path) || has_any(path, parts) || in_python_library(path) != NULL ||
+         is_in_inductor_cache(path);
 }
 
 static gboolean is_in_conda_environment(const char *path) {

@@ -12,6 +12,18 @@ gboolean wpl_path_is_toolchain(const char *path);
 /* The same as wpl_path_is_library for an executable or a shared library on this computer. */
 gboolean wpl_module_is_library(const char *path);
 
+typedef enum {
+  WPL_MODULE_UNKNOWN,
+  WPL_MODULE_HOST,    /* not the user's, but it may be what starts their code, as `threading` and `ray` do */
+  WPL_MODULE_LIBRARY, /* it runs the user's code only where that has called it */
+} WplModuleSort;
+
+/* For a Python file that is named without the folder that it was imported from, as PyTorch's traces do. */
+WplModuleSort wpl_module_sort_by_name(const char *path);
+static inline gboolean wpl_traced_path_is_library(const char *path) {
+  return wpl_path_is_library(path) || wpl_module_sort_by_name(path) != WPL_MODULE_UNKNOWN;
+}
+
 /* "torch" for ".../site-packages/torch/nn/modules/linear.py", "queue" for the standard library's queue.py.
  * NULL for a file that is in neither. */
 char *wpl_path_python_package(const char *path);

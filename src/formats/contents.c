@@ -1,6 +1,7 @@
 #include "formats/contents.h"
 
 #include "base/secrets.h"
+#include "formats/made-from.h"
 #include "formats/walk.h"
 #include "session/edges.h"
 #include "session/schema.h"
@@ -10,6 +11,7 @@ struct WplContents {
   WplFocus focus;
   WplContentsFlags flags;
   WplRunMark added_run;
+  GArray *made_from;
   const void **rows[WPL_TABLE_LANES]; /* by id */
   GPtrArray *changed;                 /* rows and texts that differ from the session's */
 };
@@ -159,6 +161,9 @@ WplContents *wpl_contents_new(WplSession *session, const WplFocus *focus, WplCon
   clip_runs(contents);
   if (focus->run != 0 && !is_whole)
     mark_run(contents);
+  contents->made_from = wpl_made_from(session, focus);
+  for (guint i = 0; i < contents->made_from->len; i++)
+    contents->rows[WPL_TABLE_MADE_FROM][i + 1] = &g_array_index(contents->made_from, WplMadeFrom, i);
   remove_private_matter(contents);
   return g_steal_pointer(&contents);
 }
@@ -166,6 +171,7 @@ WplContents *wpl_contents_new(WplSession *session, const WplFocus *focus, WplCon
 void wpl_contents_free(WplContents *contents) {
   for (WplTable table = 0; table < WPL_TABLE_LANES; table++)
     g_free((gpointer)contents->rows[table]);
+  g_clear_pointer(&contents->made_from, g_array_unref);
   g_ptr_array_unref(contents->changed);
   g_free(contents);
 }
@@ -181,9 +187,8 @@ const WplFocus *wpl_contents_focus(const WplContents *contents) {
 gboolean wpl_contents_walk(const WplContents *contents,
                            void (*on_event)(const WplEvent *event, gpointer user_data), gpointer user_data,
                            const WplProgress *progress, GError **error) {
-  if (contents->flags & WPL_WITH_QUEUED_WORK)
-    wpl_walk_queued_work(contents->session, &contents->focus, on_event, user_data,
-                         wpl_progress_cancellable(progress));
+  wpl_walk_queued_work(contents->session, &contents->focus, on_event, user_data,
+                       wpl_progress_cancellable(progress));
   return wpl_walk_events(contents->session, &contents->focus, on_event, user_data, progress, error);
 }
 

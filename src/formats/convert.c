@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/shortage.h"
+#include "formats/chrome/own-export.h"
 #include "formats/readers.h"
+#include "formats/sql/tables.h"
 #include "session/schema.h"
 
 #include <glib/gi18n.h>
@@ -81,13 +83,17 @@ static const WplReader *reader_for(const WplInput *input, GError **error) {
   return NULL;
 }
 
-gboolean wpl_inspect_file(const char *path, gboolean *is_session, GError **error) {
+gboolean wpl_inspect_file(const char *path, WplFileSort *sort, GError **error) {
   WplInput input = {0};
   if (!read_head(path, &input, error))
     return FALSE;
   uint32_t application_id;
   memcpy(&application_id, input.head + SQLITE_APPLICATION_ID_AT, sizeof application_id);
-  *is_session = is_database(&input) && GUINT32_FROM_BE(application_id) == WPL_APPLICATION_ID;
+  application_id = is_database(&input) ? GUINT32_FROM_BE(application_id) : 0;
+  gboolean is_export = application_id == WPL_ROWS_APPLICATION_ID || wpl_own_export_begins(input.head);
+  *sort = application_id == WPL_APPLICATION_ID ? WPL_FILE_SESSION
+          : is_export                          ? WPL_FILE_EXPORT
+                                               : WPL_FILE_TRACE;
   if (is_database(&input) || reader_for(&input, error) != NULL)
     return TRUE;
   wpl_name_file_in_error(error, path);

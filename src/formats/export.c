@@ -54,8 +54,7 @@ static WplContentsFlags flags_for(const WplExport *request) {
   if (!wpl_export_format_is_complete(request->format))
     return request->format == WPL_EXPORT_HTML ? WPL_WITH_USED_SOURCES : 0; /* it quotes a few lines */
   return (request->with_sources ? WPL_WITH_ALL_SOURCES : 0) | (request->with_command ? WPL_WITH_COMMAND : 0) |
-         (request->format == WPL_EXPORT_SESSION ? WPL_WITH_USED_SOURCES : 0) |
-         (request->format != WPL_EXPORT_SQLITE ? WPL_WITH_QUEUED_WORK : 0);
+         (request->format == WPL_EXPORT_SESSION ? WPL_WITH_USED_SOURCES : 0);
 }
 
 gboolean wpl_export(WplSession *session, const WplExport *request, const char *output,

@@ -5,6 +5,7 @@
 #include "base/temporary-folder.h"
 #include "code/links.h"
 #include "code/loop-notes.h"
+#include "formats/chrome/packages.h"
 #include "formats/convert.h"
 #include "formats/folder.h"
 #include "formats/merge.h"
@@ -13,6 +14,7 @@
 #include <glib/gi18n.h>
 
 #define MOST_NAMED_FILES 10
+#define MOST_KEPT_OPEN 8
 
 static gboolean finish(WplWriter *writer, const char *const *source_dirs, const WplProgress *progress,
                        GError **error) {
@@ -20,6 +22,7 @@ static gboolean finish(WplWriter *writer, const char *const *source_dirs, const 
   if (!wpl_writer_index(writer, progress, error))
     return FALSE;
   if (source_dirs != NULL) {
+    wpl_packages_judge_by_sources(writer, source_dirs);
     wpl_link_sources(writer,
                      &(WplLinkOptions){.source_dirs = source_dirs, .store_text = TRUE, .untrusted = TRUE});
     if (!wpl_add_loop_notes(writer, NULL, progress, error))
@@ -41,10 +44,10 @@ static gboolean convert(const char *path, const char *const *source_dirs, const 
 }
 
 static WplSession *open_file(const char *path, const WplProgress *progress, GError **error) {
-  gboolean is_session;
-  if (!wpl_inspect_file(path, &is_session, error))
+  WplFileSort sort;
+  if (!wpl_inspect_file(path, &sort, error))
     return NULL;
-  if (is_session)
+  if (sort == WPL_FILE_SESSION)
     return wpl_session_open_with_progress(path, progress, error);
   g_autoptr(WplTemporaryFolder) folder = wpl_temporary_folder_new(error);
   if (folder == NULL)
@@ -53,14 +56,14 @@ static WplSession *open_file(const char *path, const WplProgress *progress, GErr
   return convert(path, NULL, session, progress, error) ? wpl_session_open(session, error) : NULL;
 }
 
-/* Merging. Only one input is open at a time, so that any number of them can be merged. */
+/* Merging. Only a few inputs are open at a time, so that any number of them can be merged. */
 
 typedef struct {
   WplWriter *writer;
   WplMerge *merge;
   GPtrArray *without_clock; /* the paths to come back to, when the start is known */
   const char *output;
-  guint n_merged, n_passed_over, n_repeated;
+  guint n_merged, n_passed_over, n_repeated, n_overlapping;
   const WplProgress *progress;
 } Merging;
 
@@ -73,56 +76,128 @@ static gboolean merge_session(Merging *merging, WplSession *session, const char 
   return TRUE;
 }
 
-/* What cannot be opened is reported when its turn comes to be merged. */
-static WplRepeats *survey_sessions(const GPtrArray *paths, gboolean *is_session,
-                                   const WplProgress *progress) {
-  WplRepeats *repeats = wpl_repeats_new();
-  for (guint i = 0; i < paths->len && paths->len > 1; i++) {
-    if (!wpl_inspect_file(paths->pdata[i], &is_session[i], NULL) || !is_session[i])
-      continue;
-    g_autoptr(WplSession) session = wpl_session_open_with_progress(paths->pdata[i], progress, NULL);
-    if (session != NULL)
-      wpl_repeats_add(repeats, session, paths->pdata[i]);
-  }
-  return repeats;
+/* A file in a folder. */
+typedef struct {
+  const char *path;
+  WplHolding *holding; /* if Warpline wrote the file */
+  WplSession *session; /* if it was left open */
+  gboolean is_left_out;
+} File;
+
+static void file_free(File *file) {
+  g_clear_pointer(&file->holding, wpl_holding_free);
+  g_clear_pointer(&file->session, wpl_session_unref);
+  g_free(file);
 }
 
-static gboolean merge_unless_held(Merging *merging, WplSession *session, const char *path, const char *holder,
-                                  GError **error) {
-  if (holder == NULL)
-    return merge_session(merging, session, path, error);
-  g_autofree char *name = g_filename_display_basename(path);
-  g_autofree char *holder_name = g_filename_display_basename(holder);
-  if (merging->n_repeated++ < MOST_NAMED_FILES)
+/* Adds the files that Warpline wrote to `own` as well. What cannot be opened is reported when its turn comes
+ * to be merged. */
+static void survey(const GPtrArray *paths, GPtrArray *files, GPtrArray *own, const WplProgress *progress) {
+  for (guint i = 0; i < paths->len; i++) {
+    File *file = g_memdup2(&(File){paths->pdata[i]}, sizeof(File));
+    g_ptr_array_add(files, file);
+    WplFileSort sort;
+    if (!wpl_inspect_file(file->path, &sort, NULL) || sort == WPL_FILE_TRACE)
+      continue;
+    g_autoptr(WplSession) session = open_file(file->path, progress, NULL);
+    if (session == NULL)
+      continue;
+    file->holding = wpl_holding_new(session, file->path, sort == WPL_FILE_SESSION);
+    file->session = own->len < MOST_KEPT_OPEN ? g_steal_pointer(&session) : NULL;
+    g_ptr_array_add(own, file);
+  }
+}
+
+static int holders_first(gconstpointer left, gconstpointer right) {
+  return wpl_holding_compare((*(File *const *)left)->holding, (*(File *const *)right)->holding);
+}
+
+/* Says so too, and warns of a file that is held in part. */
+static gboolean is_held(Merging *merging, const WplRepeats *repeats, const WplHolding *holding) {
+  WplRepeat repeat = wpl_repeats_find(repeats, holding);
+  if (repeat.path == NULL)
+    return FALSE;
+  g_autofree char *name = g_filename_display_basename(holding->path);
+  g_autofree char *holder = g_filename_display_basename(repeat.path);
+  if (!repeat.is_all && merging->n_overlapping++ < MOST_NAMED_FILES)
+    wpl_writer_warn(merging->writer,
+                    _("%s and %s in the folder hold some of the same work, which counts twice."), name,
+                    holder);
+  else if (repeat.is_all && merging->n_repeated++ < MOST_NAMED_FILES)
     wpl_writer_note(merging->writer, _("%s in the folder was left out, since %s holds its GPU work already."),
-                    name, holder_name);
+                    name, holder);
+  return repeat.is_all;
+}
+
+static gboolean is_range(const File *file) {
+  return file->holding != NULL && file->holding->n_whole == 0;
+}
+
+static void leave_out_if_held(Merging *merging, WplRepeats *repeats, File *file) {
+  file->is_left_out = is_held(merging, repeats, file->holding);
+  if (!file->is_left_out)
+    wpl_repeats_add(repeats, file->holding);
+}
+
+/* Other profilers' traces never hold each other, so they join `repeats` only when all have been merged. */
+static gboolean merge_file(Merging *merging, const WplRepeats *repeats, File *file, GPtrArray *traces,
+                           GError **error) {
+  const char *const inputs[] = {file->path, NULL};
+  if (file->is_left_out)
+    return wpl_check_output(merging->output, inputs, error);
+  g_autoptr(GError) fault = NULL;
+  g_autoptr(WplSession) session =
+      g_steal_pointer(&file->session) ?: open_file(file->path, merging->progress, &fault);
+  if (g_error_matches(fault, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT)) {
+    g_autofree char *name = g_filename_display_basename(file->path);
+    if (merging->n_passed_over++ < MOST_NAMED_FILES)
+      wpl_writer_note(merging->writer, _("%s in the folder is no trace, and was left out."), name);
+    return TRUE;
+  }
+  if (session == NULL) {
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return FALSE;
+  }
+  if (!wpl_check_output(merging->output, inputs, error))
+    return FALSE;
+  if (file->holding == NULL) {
+    g_autoptr(WplHolding) holding = wpl_holding_new(session, file->path, FALSE);
+    if (is_held(merging, repeats, holding))
+      return TRUE;
+    g_ptr_array_add(traces, g_steal_pointer(&holding));
+  }
+  return merge_session(merging, session, file->path, error);
+}
+
+/* A trace is converted only once, so what it holds is known late. Exported ranges therefore come last. */
+static gboolean merge_files(Merging *merging, const GPtrArray *paths, GError **error) {
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)file_free);
+  g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)wpl_holding_free);
+  g_autoptr(GPtrArray) own = g_ptr_array_new();
+  g_autoptr(WplRepeats) repeats = wpl_repeats_new();
+  survey(paths, files, own, merging->progress);
+  g_ptr_array_sort(own, holders_first);
+  guint next = 0;
+  for (; next < own->len && !is_range(own->pdata[next]); next++)
+    leave_out_if_held(merging, repeats, own->pdata[next]);
+  for (guint i = 0; i < files->len; i++)
+    if (!is_range(files->pdata[i]) && !merge_file(merging, repeats, files->pdata[i], traces, error))
+      return FALSE;
+  for (guint i = 0; i < traces->len; i++)
+    wpl_repeats_add(repeats, traces->pdata[i]);
+  for (; next < own->len; next++)
+    leave_out_if_held(merging, repeats, own->pdata[next]);
+  for (guint i = 0; i < files->len; i++)
+    if (is_range(files->pdata[i]) && !merge_file(merging, repeats, files->pdata[i], traces, error))
+      return FALSE;
   return TRUE;
 }
 
 static gboolean merge_folder(Merging *merging, const char *folder, GError **error) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  if (!wpl_list_traces(folder, paths, error))
-    return FALSE;
-  g_autofree gboolean *is_session = g_new0(gboolean, paths->len + 1);
-  g_autoptr(WplRepeats) repeats = survey_sessions(paths, is_session, merging->progress);
   guint n_before = merging->n_merged;
-  for (guint i = 0; i < paths->len; i++) {
-    const char *path = paths->pdata[i];
-    g_autoptr(GError) fault = NULL;
-    g_autoptr(WplSession) session = open_file(path, merging->progress, &fault);
-    if (g_error_matches(fault, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT)) {
-      g_autofree char *name = g_filename_display_basename(path);
-      if (merging->n_passed_over++ < MOST_NAMED_FILES)
-        wpl_writer_note(merging->writer, _("%s in the folder is no trace, and was left out."), name);
-    } else if (session == NULL) {
-      g_propagate_error(error, g_steal_pointer(&fault));
-      return FALSE;
-    } else if (!wpl_check_output(merging->output, (const char *[]){path, NULL}, error) ||
-               !merge_unless_held(merging, session, path, wpl_repeats_find(repeats, session, is_session[i]),
-                                  error)) {
-      return FALSE;
-    }
-  }
+  if (!wpl_list_traces(folder, paths, error) || !merge_files(merging, paths, error))
+    return FALSE;
   if (merging->n_merged == n_before)
     g_set_error(error, WPL_ERROR, WPL_ERROR_NOT_FOUND,
                 _("The folder %s holds no session or trace. Their names end in .warpline, .json, .json.gz, "
@@ -165,13 +240,13 @@ static gboolean merge(const char *const *paths, WplWriter *writer, const WplProg
 
 gboolean wpl_import(const char *const *paths, const char *const *source_dirs, const char *output,
                     const WplProgress *progress, GError **error) {
-  gboolean needs_copying = TRUE;
+  WplFileSort sort = WPL_FILE_SESSION;
   for (const char *const *path = paths; *path != NULL; path++)
-    if (!g_file_test(*path, G_FILE_TEST_IS_DIR) && !wpl_inspect_file(*path, &needs_copying, error))
+    if (!g_file_test(*path, G_FILE_TEST_IS_DIR) && !wpl_inspect_file(*path, &sort, error))
       return FALSE;
   if (!wpl_check_output(output, paths, error))
     return FALSE;
-  if (paths[1] == NULL && !needs_copying)
+  if (paths[1] == NULL && sort != WPL_FILE_SESSION)
     return convert(paths[0], source_dirs, output, progress, error);
   g_autoptr(WplWriter) writer = wpl_writer_new(output, WPL_WRITER_DEFAULT, error);
   return writer != NULL && merge(paths, writer, progress, error) &&

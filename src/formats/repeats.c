@@ -1,63 +1,93 @@
 #include "formats/repeats.h"
 
-#include "formats/merge.h"
+#include "base/compare.h"
+#include "formats/made-from.h"
 
-#include <inttypes.h>
+/* Bounds the work that a file with made-up rows can cause. */
+#define MOST_PARTS_OF_A_RECORDING 1024
+
+WplHolding *wpl_holding_new(WplSession *session, const char *path, gboolean is_session) {
+  WplFocus whole = wpl_focus_of_session(session);
+  WplHolding holding = {path,
+                        wpl_made_from(session, &whole),
+                        wpl_session_digest(session),
+                        wpl_session_info(session)->n_events,
+                        .is_session = is_session,
+                        .is_original = wpl_session_count(session, WPL_TABLE_MADE_FROM) == 0};
+  for (guint i = 0; i < holding.made_from->len; i++)
+    holding.n_whole += g_array_index(holding.made_from, WplMadeFrom, i).cut_from == 0;
+  return g_memdup2(&holding, sizeof holding);
+}
+
+void wpl_holding_free(WplHolding *holding) {
+  g_array_unref(holding->made_from);
+  g_free(holding);
+}
+
+int wpl_holding_compare(const WplHolding *one, const WplHolding *other) {
+  return WPL_COMPARE(other->n_whole, one->n_whole)
+             ?: (one->n_whole == 0 ? WPL_COMPARE(other->n_events, one->n_events) : 0)
+             ?: WPL_COMPARE(other->is_session, one->is_session)
+             ?: WPL_COMPARE(other->is_original, one->is_original);
+}
 
 typedef struct {
+  WplMadeFrom row;
+  int64_t digest; /* of the file */
   const char *path;
-  guint n_lanes;
-} Holder;
+} Part;
 
 struct WplRepeats {
-  GHashTable *holders; /* a lane's description → the Holder with the most lanes */
+  GHashTable *parts; /* a recording → its Part in each file */
 };
 
 WplRepeats *wpl_repeats_new(void) {
-  WplRepeats repeats = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+  WplRepeats repeats = {
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref)};
   return g_memdup2(&repeats, sizeof repeats);
 }
 
 void wpl_repeats_free(WplRepeats *repeats) {
-  g_hash_table_unref(repeats->holders);
+  g_hash_table_unref(repeats->parts);
   g_free(repeats);
 }
 
-/* By what merging leaves as it is. */
-static GPtrArray *describe_gpu_lanes(WplSession *session) {
-  GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LANES); id++) {
-    const WplLane *lane = wpl_session_lane(session, id);
-    if (lane->track != WPL_TRACK_STREAM)
-      continue;
-    const WplStream *stream = wpl_session_stream(session, lane->owner);
-    const WplProcess *process = wpl_session_process(session, stream->process);
-    g_ptr_array_add(texts,
-                    g_strdup_printf("%.255s %.20s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
-                                    g_str_has_prefix(process->host, WPL_STAND_IN_HOST) ? "" : process->host,
-                                    process->rank, process->pid, stream->number, lane->n_events,
-                                    lane->end - lane->start));
-  }
-  return texts;
-}
-
-void wpl_repeats_add(WplRepeats *repeats, WplSession *session, const char *path) {
-  g_autoptr(GPtrArray) lanes = describe_gpu_lanes(session);
-  for (guint i = 0; i < lanes->len; i++) {
-    const Holder *known = g_hash_table_lookup(repeats->holders, lanes->pdata[i]);
-    if (known == NULL || known->n_lanes < lanes->len)
-      g_hash_table_insert(repeats->holders, g_strdup(lanes->pdata[i]),
-                          g_memdup2(&(Holder){path, lanes->len}, sizeof(Holder)));
+void wpl_repeats_add(WplRepeats *repeats, const WplHolding *holding) {
+  for (guint i = 0; i < holding->made_from->len; i++) {
+    const WplMadeFrom *row = &g_array_index(holding->made_from, WplMadeFrom, i);
+    GArray *parts = g_hash_table_lookup(repeats->parts, &row->recording);
+    if (parts == NULL) {
+      parts = g_array_new(FALSE, FALSE, sizeof(Part));
+      g_hash_table_insert(repeats->parts, g_memdup2(&row->recording, sizeof row->recording), parts);
+    }
+    if (parts->len < MOST_PARTS_OF_A_RECORDING)
+      g_array_append_vals(parts, &(Part){*row, holding->digest, holding->path}, 1);
   }
 }
 
-const char *wpl_repeats_find(WplRepeats *repeats, WplSession *file, gboolean was_added) {
-  g_autoptr(GPtrArray) lanes = describe_gpu_lanes(file);
-  const Holder *holder = NULL;
-  for (guint i = 0; i < lanes->len; i++) {
-    holder = g_hash_table_lookup(repeats->holders, lanes->pdata[i]);
-    if (holder == NULL || (was_added && holder->n_lanes <= lanes->len))
-      return NULL;
+static gboolean holds(const Part *part, const WplMadeFrom *row) {
+  return part->row.cut_from == 0 || part->digest == row->cut_from ||
+         (part->row.cut_from == row->cut_from && part->row.start <= row->start && row->end <= part->row.end);
+}
+
+static gboolean overlaps(const Part *part, const WplMadeFrom *row) {
+  return row->cut_from == 0 ||
+         (part->row.cut_from == row->cut_from && part->row.start < row->end && row->start < part->row.end);
+}
+
+WplRepeat wpl_repeats_find(const WplRepeats *repeats, const WplHolding *holding) {
+  WplRepeat repeat = {NULL, TRUE};
+  for (guint i = 0; i < holding->made_from->len; i++) {
+    const WplMadeFrom *row = &g_array_index(holding->made_from, WplMadeFrom, i);
+    const GArray *parts = g_hash_table_lookup(repeats->parts, &row->recording);
+    gboolean is_held = FALSE;
+    for (guint j = 0; parts != NULL && j < parts->len && !is_held; j++) {
+      const Part *part = &g_array_index(parts, Part, j);
+      is_held = holds(part, row);
+      if (is_held || overlaps(part, row))
+        repeat.path = part->path;
+    }
+    repeat.is_all &= is_held;
   }
-  return holder != NULL ? holder->path : NULL;
+  return repeat;
 }

@@ -1,18 +1,36 @@
-/* Finds the files of a folder whose GPU work a session in that folder holds already, as after
- * `warpline import traces -o traces/all.warpline`. Merging both would count that work twice. A stream is
- * known again by its process, its number of events and their span in nanoseconds. */
+/* Finds the files of a folder whose work another file in it holds already, as after
+ * `warpline import traces -o traces/all.warpline` or an export. Merging both would count that work twice. */
 #pragma once
 
 #include "session/reader.h"
 
+/* What one file holds. */
+typedef struct {
+  const char *path;
+  GArray *made_from; /* WplMadeFrom */
+  int64_t digest, n_events;
+  guint n_whole; /* of those recordings */
+  gboolean is_session, is_original;
+} WplHolding;
+
+/* `path` must outlive it. O(lanes). */
+WplHolding *wpl_holding_new(WplSession *session, const char *path, gboolean is_session);
+void wpl_holding_free(WplHolding *holding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplHolding, wpl_holding_free)
+/* Puts a file before those that it may hold, and before equal ones that keep less. */
+int wpl_holding_compare(const WplHolding *one, const WplHolding *other);
+
+/* The files that are merged. */
 typedef struct WplRepeats WplRepeats;
 
 WplRepeats *wpl_repeats_new(void);
 void wpl_repeats_free(WplRepeats *repeats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplRepeats, wpl_repeats_free)
 
-/* Add all the sessions first. `path` must outlive `repeats`. O(lanes), as is the next. */
-void wpl_repeats_add(WplRepeats *repeats, WplSession *session, const char *path);
-/* The path of a session that holds all the GPU work of `file`, or NULL. If `file` was added too, only a
- * session that holds more counts. */
-const char *wpl_repeats_find(WplRepeats *repeats, WplSession *file, gboolean was_added);
+typedef struct {
+  const char *path; /* of a file that was added and holds some of the same work, or NULL */
+  gboolean is_all;  /* those that were added hold all of it */
+} WplRepeat;
+
+void wpl_repeats_add(WplRepeats *repeats, const WplHolding *holding);
+WplRepeat wpl_repeats_find(const WplRepeats *repeats, const WplHolding *holding);

@@ -11,15 +11,25 @@ gboolean wpl_walk_step(const WplFocus *focus, int64_t time, const WplProgress *p
   return wpl_progress_step(progress, _("Copying events"), CLAMP(fraction, 0, 1), error);
 }
 
+WplFocus wpl_focus_of_queued_work(const WplFocus *focus) {
+  WplRange wait = {focus->counted.start, focus->run != 0 ? focus->range.start : focus->counted.start};
+  return (WplFocus){wait, wait, WPL_MATCH_OVERLAPS};
+}
+
+gboolean wpl_is_queued_work(WplSession *session, const WplFocus *queued, const WplEvent *work) {
+  return wpl_event_launch_time(work, wpl_session_lane(session, work->lane)) < queued->counted.start;
+}
+
 void wpl_walk_queued_work(WplSession *session, const WplFocus *focus,
                           void (*on_event)(const WplEvent *event, gpointer user_data), gpointer user_data,
                           GCancellable *cancellable) {
-  if (focus->run == 0 || focus->range.start <= focus->counted.start)
+  WplFocus queued = wpl_focus_of_queued_work(focus);
+  if (queued.counted.end <= queued.counted.start)
     return;
-  WplQuery query = {{focus->counted.start, focus->range.start}, WPL_MATCH_OVERLAPS, WPL_KINDS_GPU};
+  WplQuery query = wpl_focus_query(&queued, WPL_KINDS_GPU);
   g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &query, cancellable);
   for (const WplEvent *work; (work = wpl_cursor_next(cursor)) != NULL;)
-    if (wpl_event_launch_time(work, wpl_session_lane(session, work->lane)) < focus->counted.start)
+    if (wpl_is_queued_work(session, &queued, work))
       on_event(work, user_data);
 }
 

@@ -13,6 +13,9 @@ gboolean wpl_walk_events(WplSession *session, const WplFocus *focus,
 void wpl_walk_queued_work(WplSession *session, const WplFocus *focus,
                           void (*on_event)(const WplEvent *event, gpointer user_data), gpointer user_data,
                           GCancellable *cancellable);
+/* The same in two parts: where to look for it, which may be an empty range, and the test of what is there. */
+WplFocus wpl_focus_of_queued_work(const WplFocus *focus);
+gboolean wpl_is_queued_work(WplSession *session, const WplFocus *queued, const WplEvent *work);
 void wpl_walk_counters(WplSession *session, const WplFocus *focus,
                        void (*on_interval)(const WplEvent *interval, gpointer user_data), gpointer user_data,
                        GCancellable *cancellable);

@@ -206,6 +206,13 @@ static const WplColumn graph_nodes[] = {
     PLAIN(WplGraphNode, number),
 };
 
+static const WplColumn made_from[] = {
+    PLAIN(WplMadeFrom, recording),
+    PLAIN(WplMadeFrom, cut_from),
+    PLAIN(WplMadeFrom, start),
+    PLAIN(WplMadeFrom, end),
+};
+
 static const WplColumn lanes[] = {
     PLAIN(WplLane, n_events),
     PLAIN(WplLane, start),
@@ -241,6 +248,7 @@ static const WplSchema schemas[WPL_N_TABLES] = {
     [WPL_TABLE_LINE_SAMPLES] = TABLE(WplLineSample, line_samples),
     [WPL_TABLE_INSTRUCTIONS] = TABLE(WplInstruction, instructions),
     [WPL_TABLE_GRAPH_NODES] = TABLE(WplGraphNode, graph_nodes),
+    [WPL_TABLE_MADE_FROM] = TABLE(WplMadeFrom, made_from),
     [WPL_TABLE_LANES] = TABLE(WplLane, lanes),
     [WPL_TABLE_STACKS] = TABLE(WplStack, stacks),
 };

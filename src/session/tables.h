@@ -23,6 +23,7 @@ typedef enum {
   WPL_TABLE_LINE_SAMPLES,
   WPL_TABLE_INSTRUCTIONS,
   WPL_TABLE_GRAPH_NODES,
+  WPL_TABLE_MADE_FROM,
   WPL_TABLE_LANES, /* only the writer adds to this table and the next */
   WPL_TABLE_STACKS,
   WPL_N_TABLES,
@@ -290,6 +291,13 @@ typedef struct {
   int64_t bytes;
   uint32_t number; /* within the graph, from 0 */
 } WplGraphNode;
+
+/* A recording or trace that an export or a merged session holds. The digests are of formats/made-from.h. */
+typedef struct {
+  int64_t recording;
+  int64_t cut_from;   /* the session that a range was taken from, or 0 if all of the recording is here */
+  int64_t start, end; /* of that range, in that session */
+} WplMadeFrom;
 
 /* Writers renumber sites after the events are stored, so WplEvent.stack is stored as one of these rows. */
 typedef struct {

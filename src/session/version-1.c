@@ -38,7 +38,7 @@ typedef struct {
 
 static void copy_site(Migration *migration, WplSite site) {
   const WplSource *source = wpl_row_reader_get(migration->rows, WPL_TABLE_SOURCES, site.source);
-  site.flags = wpl_path_is_library(source->path) ? WPL_SITE_LIBRARY : 0;
+  site.flags = wpl_traced_path_is_library(source->path) ? WPL_SITE_LIBRARY : 0;
   wpl_writer_append(migration->writer, WPL_TABLE_SITES, &site);
 }
 

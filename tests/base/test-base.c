@@ -112,13 +112,13 @@ static void test_paths_through_a_link(void) {
 }
 
 static void test_python_files_without_their_folder(void) {
-  g_assert_true(wpl_path_is_library("contextlib.py"));
-  g_assert_true(wpl_path_is_library("logging/__init__.py"));
-  g_assert_true(wpl_path_is_library("numpy/_core/numeric.py"));
-  g_assert_false(wpl_path_is_library("logging_setup.py"));
-  g_assert_false(wpl_path_is_library("model/typing.py"));
-  g_assert_false(wpl_path_is_library("/queue.py"));
-  g_assert_false(wpl_path_is_library("random/kernel.cu"));
+  g_assert_true(wpl_traced_path_is_library("contextlib.py"));
+  g_assert_true(wpl_traced_path_is_library("logging/__init__.py"));
+  g_assert_true(wpl_traced_path_is_library("numpy/_core/numeric.py"));
+  g_assert_false(wpl_traced_path_is_library("logging_setup.py"));
+  g_assert_false(wpl_traced_path_is_library("model/typing.py"));
+  g_assert_false(wpl_traced_path_is_library("/queue.py"));
+  g_assert_false(wpl_traced_path_is_library("random/kernel.cu"));
 }
 
 int main(int argc, char **argv) {

@@ -167,6 +167,57 @@ static void test_bad_utf8_in_every_kind(void) {
   }
 }
 
+/* Each stack is a list of frames, outermost first. They follow each other on one thread. */
+static const char *trace_of_stacks(const char *const *stacks) {
+  g_autoptr(GString) text = g_string_new("[");
+  for (int i = 0; stacks[i] != NULL; i++) {
+    g_auto(GStrv) files = g_strsplit(stacks[i], " ", -1);
+    for (int depth = 0; files[depth] != NULL; depth++)
+      g_string_append_printf(text, "{'ph':'X','cat':'python_function','name':'%s(1): %s','ts':%d,'dur':%d},",
+                             files[depth], depth == 0 ? "<module>" : "f", 100 * i + depth, 90 - 2 * depth);
+  }
+  return wpl_scratch_file("stacks.json", g_strdelimit(g_string_append_c(text, ']')->str, "'", '"'), -1);
+}
+
+static void assert_own_files(const char *path, const char *expected) {
+  g_autoptr(WplSession) session = wpl_must_import(path);
+  wpl_assert_rows(session,
+                  "SELECT DISTINCT path FROM sites JOIN sources ON sources.id = source WHERE site_flags & 2 "
+                  "= 0 ORDER BY 1",
+                  expected);
+}
+
+static void test_installed_packages_by_their_callers(void) {
+  static const struct {
+    const char *stacks[3], *own;
+  } cases[] = {
+      {{"/usr/local/bin/serve multiprocessing/process.py vllm/worker.py torch/_ops.py rare/kernels.py"}, ""},
+      {{"train.py transformers/trainer.py mine/loss.py"}, "mine/loss.py\ntrain.py"},
+      {{"ray/worker.py mine/job.py transformers/model.py"}, "mine/job.py"},
+      {{"vllm/worker.py mine/model.py", "concurrent/thread.py mine/main.py"}, "mine/main.py\nmine/model.py"},
+      {{"signal.py json/decoder.py"}, "signal.py"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+    assert_own_files(trace_of_stacks(cases[i].stacks), cases[i].own);
+}
+
+static void test_installed_packages_by_the_sources(void) {
+  const char *trace =
+      trace_of_stacks((const char *[]){"run.py timm/model.py logging.py rare/model.py other/a.py", NULL});
+  const char *folder = wpl_scratch_folder(), *session = wpl_scratch_path("packages.warpline");
+  wpl_scratch_put(folder, "src/timm/model.py", "pass\n");
+  wpl_scratch_put(folder, "src/timm/logging.py", "pass\n");
+  wpl_scratch_put(folder, "env/lib/python3.12/site-packages/other/a.py", "pass\n");
+  assert_own_files(trace, "other/a.py\nrare/model.py\nrun.py");
+  g_assert_true(
+      wpl_import((const char *[]){trace, NULL}, (const char *[]){folder, NULL}, session, NULL, NULL));
+  g_autoptr(WplSession) imported = wpl_must_import(session);
+  wpl_assert_rows(imported,
+                  "SELECT count(*), sum(path = 'run.py'), sum(path LIKE '%timm/model.py') FROM sites "
+                  "JOIN sources ON sources.id = source WHERE site_flags & 2 = 0",
+                  "2,1,1");
+}
+
 /* Wherever a file stops, each event that ended before that point is kept. */
 static void test_cut_anywhere(void) {
   static const char text[] = "{\"traceEvents\":[" KERNEL("1", "1") "," KERNEL("3", "1") "]}";
@@ -255,5 +306,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/chrome/cut-gzip", test_cut_gzip);
   g_test_add_func("/chrome/limits", test_limits);
   g_test_add_func("/chrome/other-files", test_other_files);
+  g_test_add_func("/chrome/installed-packages-by-their-callers", test_installed_packages_by_their_callers);
+  g_test_add_func("/chrome/installed-packages-by-the-sources", test_installed_packages_by_the_sources);
   return g_test_run();
 }

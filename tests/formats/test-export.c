@@ -4,6 +4,8 @@
 #include "support/sketch.h"
 #include "traces.h"
 
+#include <sqlite3.h>
+
 #include <glib/gstdio.h>
 
 #define MILLISECOND INT64_C(1000000)
@@ -275,9 +277,10 @@ static void test_a_run_keeps_the_work_that_it_waits_for(void) {
         "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','ts':%d,'dur':2,'args':{'correlation':%d}},"
         "{'ph':'X','cat':'kernel','name':'k','ts':%d,'dur':100,'args':{'correlation':%d}},",
         i, 10 * i, 10 * i + 1, i + 1, 100 * i + 5, i + 1);
-  const char *trace = wpl_scratch_file("ahead.json", g_strdelimit(text->str, "'", '"'), -1);
-  for (const char *const *name = (const char *const[]){"4.warpline", "4.json", NULL}; *name != NULL; name++) {
-    const char *output = wpl_scratch_path(*name);
+  const char *trace = wpl_scratch_file("ahead.json", g_strdelimit(text->str, "'", '"'), -1), *output = NULL;
+  for (const char *const *name = (const char *const[]){"4.warpline", "4.json", "4.sqlite", NULL};
+       *name != NULL; name++) {
+    output = wpl_scratch_path(*name);
     g_auto(WplOutcome) exported = wpl_run("warpline", "export", trace, "--run", "4", "-o", output);
     g_assert_cmpint(exported.status, ==, 0);
     g_autoptr(WplSession) session = wpl_must_import(output);
@@ -285,6 +288,18 @@ static void test_a_run_keeps_the_work_that_it_waits_for(void) {
     g_assert_cmpuint(wpl_runs_count(runs), ==, 1);
     g_assert_cmpint(wpl_run_duration(wpl_runs_get(runs, 1)), ==, 100000);
   }
+  sqlite3 *tables;
+  sqlite3_stmt *sums;
+  g_assert_cmpint(sqlite3_open(output, &tables), ==, SQLITE_OK);
+  sqlite3_prepare_v2(
+      tables,
+      "SELECT sum(duration_ns), (SELECT sum(duration_ns) FROM queued_work) FROM events WHERE kind = 'kernel'",
+      -1, &sums, NULL);
+  g_assert_cmpint(sqlite3_step(sums), ==, SQLITE_ROW);
+  g_assert_cmpint(sqlite3_column_int(sums, 0), ==, 100000);
+  g_assert_cmpint(sqlite3_column_int(sums, 1), ==, 300000);
+  sqlite3_finalize(sums);
+  sqlite3_close(tables);
 }
 
 static void test_a_query_may_start_with_a_comment(void) {

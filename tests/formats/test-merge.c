@@ -89,6 +89,63 @@ static void test_a_folder_counts_its_work_once(void) {
   assert_kernels(folder, "3");
 }
 
+/* Four steps of one kernel each, on no wall clock. */
+static void put_steps(const char *folder, const char *name, int rank) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "{'distributedInfo':{'rank':%d},'traceEvents':[", rank);
+  for (int i = 0; i < 4; i++)
+    g_string_append_printf(text, "{'ph':'X','cat':'kernel','name':'k','pid':0,'ts':%d,'dur':5},", 1 + 10 * i);
+  g_string_append(text, "]}");
+  wpl_scratch_put(folder, name, g_strdelimit(text->str, "'", '"'));
+}
+
+static void export_inside(const char *folder, const char *input, const char *output, const char *from,
+                          const char *to) {
+  g_autofree char *source = g_build_filename(folder, input, NULL),
+                  *target = g_build_filename(folder, output, NULL);
+  g_auto(WplOutcome) outcome =
+      from != NULL ? wpl_run("warpline", "export", source, "--from", from, "--to", to, "-o", target)
+                   : wpl_run("warpline", "export", source, "-o", target);
+  g_assert_cmpint(outcome.status, ==, 0);
+}
+
+static void remove_inside(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_assert_no_errno(unlink(path));
+}
+
+static void test_an_export_beside_its_source(void) {
+  for (const char *const *ending = (const char *const[]){"json", "sqlite", "warpline", NULL}; *ending != NULL;
+       ending++) {
+    const char *folder = wpl_scratch_folder();
+    g_autofree char *copy = g_strconcat("copy.", *ending, NULL), *part = g_strconcat("part.", *ending, NULL);
+    put_steps(folder, "rank0.json", 0);
+    put_steps(folder, "rank1.json", 1);
+    export_inside(folder, "rank0.json", part, "0us", "25us");
+    assert_kernels(folder, "8");
+    export_inside(folder, "rank1.json", copy, NULL, NULL);
+    export_inside(folder, ".", "both.json", "0us", "5us");
+    assert_kernels(folder, "8");
+    export_inside(folder, part, "less.json", "0us", "15us");
+    remove_inside(folder, "both.json");
+    remove_inside(folder, "rank0.json");
+    assert_kernels(folder, "7");
+  }
+}
+
+static void test_ranges_without_their_source(void) {
+  const char *folder = wpl_scratch_folder();
+  put_steps(folder, ".source.json", 0);
+  export_inside(folder, ".source.json", "a.json", "0us", "5us");
+  export_inside(folder, ".source.json", "b.json", "0us", "15us");
+  export_inside(folder, ".source.json", "c.json", "15us", "35us");
+  assert_kernels(folder, "4");
+  export_inside(folder, ".source.json", "d.json", "8us", "25us");
+  g_autoptr(WplSession) session = wpl_must_import(folder);
+  wpl_assert_rows(session, "SELECT count(*) FROM warnings WHERE message LIKE 'd.json and % counts twice.'",
+                  "1");
+}
+
 static void test_all_of_a_session_is_merged(void) {
   g_autofree char *text = wpl_fixture("pytorch-links.json");
   const char *folder = wpl_scratch_folder();
@@ -130,6 +187,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/merge/each-gpu-is-itself", test_each_gpu_is_itself);
   g_test_add_func("/merge/folder", test_folder);
   g_test_add_func("/merge/a-folder-counts-its-work-once", test_a_folder_counts_its_work_once);
+  g_test_add_func("/merge/an-export-beside-its-source", test_an_export_beside_its_source);
+  g_test_add_func("/merge/ranges-without-their-source", test_ranges_without_their_source);
   g_test_add_func("/merge/all-of-a-session-is-merged", test_all_of_a_session_is_merged);
   g_test_add_func("/merge/more-sessions-than-descriptors", test_more_sessions_than_descriptors);
   g_test_add_func("/merge/no-descriptors-is-named", test_no_descriptors_is_named);

@@ -179,6 +179,8 @@ static void sort_by_start(GArray *array) {
 
 void wpl_call_links_finish(WplCallLinks *links, gboolean with_stacks) {
   with_stacks = with_stacks && wpl_call_stacks_have_frames(links->stacks);
+  if (with_stacks)
+    wpl_call_stacks_finish(links->stacks);
   if (with_stacks || links->full_buffers->len + links->collectives->len > 0)
     sort_by_start(links->calls);
   sort_by_start(links->allocations);

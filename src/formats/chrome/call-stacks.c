@@ -1,6 +1,7 @@
 #include "formats/chrome/call-stacks.h"
 
 #include "base/compare.h"
+#include "formats/chrome/packages.h"
 #include "formats/memo.h"
 
 /* Since PyTorch 1.10 this surrounds a backward operator, with the hooks and sums that go with it. */
@@ -47,7 +48,7 @@ struct WplCallStacks {
   WplMemo *numbers;
   GArray *entries;
   guint next_entry;
-  gboolean has_frames, has_backward_pass, is_sorted;
+  gboolean has_frames, has_backward_pass;
   GPtrArray *frames; /* by thread: OpenFrame, outermost first */
   GPtrArray *passes; /* by process: the OpenFrame of each backward() that has not returned */
 };
@@ -255,12 +256,20 @@ static int compare_entries(gconstpointer first, gconstpointer second) {
   return a->start != b->start ? WPL_COMPARE(a->start, b->start) : WPL_COMPARE(b->end, a->end);
 }
 
+void wpl_call_stacks_finish(WplCallStacks *stacks) {
+  g_array_sort(stacks->entries, compare_entries);
+  g_autoptr(WplPackages) packages = wpl_packages_new(stacks->writer);
+  for (guint i = 0; i < stacks->entries->len; i++) {
+    const Entry *entry = &g_array_index(stacks->entries, Entry, i);
+    if (entry->kind == FRAME)
+      wpl_packages_add_frame(packages, entry->thread, (WplRange){entry->start, entry->end}, entry->id);
+  }
+  wpl_packages_judge(packages);
+}
+
 WplId wpl_call_stacks_at(WplCallStacks *stacks, WplId thread, int64_t time) {
   if (!stacks->has_frames)
     return 0;
-  if (!stacks->is_sorted)
-    g_array_sort(stacks->entries, compare_entries);
-  stacks->is_sorted = TRUE;
   const Entry *entries = (const Entry *)stacks->entries->data;
   while (stacks->next_entry < stacks->entries->len && entries[stacks->next_entry].start <= time)
     pass_entry(stacks, &entries[stacks->next_entry++]);

@@ -21,5 +21,7 @@ void wpl_call_stacks_add_arrow(WplCallStacks *stacks, WplId thread, int64_t time
                                gboolean is_backward);
 
 gboolean wpl_call_stacks_have_frames(const WplCallStacks *stacks);
-/* Ask once all is added, and in the order of time. All the answers take O(n log n) together. */
+/* Call it once all is added. It settles which frames are the user's. */
+void wpl_call_stacks_finish(WplCallStacks *stacks);
+/* Ask after that, and in the order of time. All the answers take O(n log n) together. */
 WplId wpl_call_stacks_at(WplCallStacks *stacks, WplId thread, int64_t time);

@@ -93,7 +93,7 @@ static gboolean split_frame(char *frame, WplSite *site) {
   open[-1] = '\0';
   site->line = MIN(g_ascii_strtoull(open, NULL, 10), G_MAXINT32);
   site->function = close + strlen("): ");
-  site->flags = WPL_SITE_PYTHON | (wpl_path_is_library(frame) ? WPL_SITE_LIBRARY : 0);
+  site->flags = WPL_SITE_PYTHON | (wpl_traced_path_is_library(frame) ? WPL_SITE_LIBRARY : 0);
   return TRUE;
 }
 

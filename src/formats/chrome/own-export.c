@@ -13,6 +13,11 @@ struct WplOwnExport {
   int64_t source, n_foreign;
 };
 
+gboolean wpl_own_export_begins(const char *head) {
+  const char *member = strstr(head, "\"warpline\"");
+  return member != NULL && strstr(member, "\"cutShort\"") != NULL;
+}
+
 WplOwnExport *wpl_own_export_new(WplImporter *importer) {
   WplOwnExport own = {importer, wpl_saved_rows_new(importer->writer), g_byte_array_new()};
   return g_memdup2(&own, sizeof own);

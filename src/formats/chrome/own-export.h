@@ -20,6 +20,9 @@ enum {
   WPL_CHROME_N_NUMBERS
 };
 
+/* Whether a file that begins with this text is one. */
+gboolean wpl_own_export_begins(const char *head);
+
 typedef struct WplOwnExport WplOwnExport;
 
 WplOwnExport *wpl_own_export_new(WplImporter *importer);

@@ -7,6 +7,7 @@
 #define EVENTS_PER_STEP 8192
 #define INDEX_BITS 40 /* of a rowid; the lane is above them */
 #define MAX_CONDITIONS 16
+#define QUEUED_WORK "queued_work"
 
 static const char declaration[] =
     "CREATE TABLE events (kind TEXT, name TEXT, start_ns INTEGER, end_ns INTEGER, duration_ns INTEGER,"
@@ -46,6 +47,7 @@ typedef struct {
   const WplProgress *progress;
   WplKinds kinds;
   WplEventTexts *texts;
+  gboolean is_queued_work;
 } Source;
 
 typedef struct {
@@ -181,7 +183,10 @@ static void narrow_by_number(Cursor *cursor, WplQuery *query, Column column, int
 static int next_event(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   const Source *source = cursor->source;
-  cursor->event = wpl_cursor_next(cursor->cursor);
+  do
+    cursor->event = wpl_cursor_next(cursor->cursor);
+  while (source->is_queued_work && cursor->event != NULL &&
+         !wpl_is_queued_work(source->session, &source->focus, cursor->event));
   if (cursor->event != NULL && cursor->count++ % EVENTS_PER_STEP == 0)
     wpl_walk_step(&source->focus, cursor->event->start, source->progress, NULL);
   return g_cancellable_is_cancelled(wpl_progress_cancellable(source->progress)) ? SQLITE_INTERRUPT
@@ -316,10 +321,11 @@ static const char *table_of(WplKind kind) {
 }
 
 GStrv wpl_sql_event_tables(void) {
-  GStrv names = g_new0(char *, WPL_N_KINDS + 1);
+  GStrv names = g_new0(char *, WPL_N_KINDS + 2);
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++)
     if (!g_strv_contains((const char *const *)names, table_of(kind)))
       names[g_strv_length(names)] = g_strdup(table_of(kind));
+  names[g_strv_length(names)] = g_strdup(QUEUED_WORK);
   return names;
 }
 
@@ -346,6 +352,11 @@ void wpl_sql_add_events(sqlite3 *connection, const char *name, WplSession *sessi
   for (WplKind kind = 0; kind < WPL_N_KINDS; kind++)
     if (g_str_equal(table_of(kind), name))
       source.kinds |= WPL_KINDS(kind);
+  source.is_queued_work = g_str_equal(name, QUEUED_WORK);
+  if (source.is_queued_work) {
+    source.focus = wpl_focus_of_queued_work(focus);
+    source.kinds = WPL_KINDS_GPU;
+  }
   g_autofree char *module_name = g_strconcat("session_", name, NULL);
   sqlite3_create_module_v2(connection, module_name, &module, g_memdup2(&source, sizeof source), free_source);
 }

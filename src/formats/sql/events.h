@@ -7,7 +7,8 @@
 #include "base/progress.h"
 #include "session/database.h"
 
-/* "events", and a table for each track that queries pass over unless asked, such as "samples". */
+/* "events", a table for each track that queries pass over unless asked, such as "samples", and "queued_work"
+ * for what wpl_walk_queued_work gives. */
 GStrv wpl_sql_event_tables(void);
 
 /* The table holds what `focus` counts. The session and `progress` must outlive the connection. */

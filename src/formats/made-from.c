@@ -1,0 +1,45 @@
+#include "formats/made-from.h"
+
+#include <inttypes.h>
+
+/* What a reader of JSON keeps exactly. */
+#define DIGEST_BITS 52
+
+static uint64_t digest_of_text(const char *text) {
+  g_autofree char *digits = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+  digits[DIGEST_BITS / 4] = '\0';
+  return g_ascii_strtoull(digits, NULL, 16);
+}
+
+/* Names of hosts and the like stay out, so that nobody can test a guess at them against the digest. */
+int64_t wpl_session_digest(WplSession *session) {
+  uint64_t of_streams = 0, of_others = 0;
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LANES); id++) {
+    const WplLane *lane = wpl_session_lane(session, id);
+    gboolean is_stream = lane->track == WPL_TRACK_STREAM;
+    if (!is_stream && (of_streams != 0 || wpl_track_owner_table(lane->track) != WPL_TABLE_THREADS))
+      continue;
+    const WplProcess *process = wpl_session_process(session, wpl_session_lane_process(session, id));
+    g_autofree char *text = g_strdup_printf("%" PRId64 " %.20s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
+                                            wpl_session_info(session)->epoch_ns, process->rank, process->pid,
+                                            lane->n_events, lane->start, lane->end);
+    *(is_stream ? &of_streams : &of_others) += digest_of_text(text);
+  }
+  return (int64_t)((of_streams ?: of_others) % (UINT64_C(1) << DIGEST_BITS)) + 1;
+}
+
+GArray *wpl_made_from(WplSession *session, const WplFocus *focus) {
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(WplMadeFrom));
+  int64_t digest = wpl_session_digest(session);
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_MADE_FROM); id++)
+    g_array_append_vals(rows, wpl_session_row(session, WPL_TABLE_MADE_FROM, id), 1);
+  if (rows->len == 0)
+    g_array_append_vals(rows, &(WplMadeFrom){digest}, 1);
+  WplFocus whole = wpl_focus_of_session(session);
+  for (guint i = 0; i < rows->len && !wpl_focus_equal(focus, &whole); i++) {
+    WplMadeFrom *row = &g_array_index(rows, WplMadeFrom, i);
+    *row = (WplMadeFrom){row->recording, digest, focus->counted.start,
+                         MAX(focus->counted.end, focus->range.end)};
+  }
+  return rows;
+}
