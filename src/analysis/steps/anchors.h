@@ -9,6 +9,7 @@ typedef struct {
   guint count;
   const GArray *symbols;
   double share; /* of the whole sequence; 1 if it is all there */
+  const WplSequence *sequence;
 } WplSequencePart;
 
 typedef struct {

@@ -12,7 +12,7 @@ static WplSequencePart read_stretch(WplSequence *sequence, WplId thread, WplSubm
                     thread, TRUE);
   guint count = wpl_sequence_read(sequence, room, size);
   double share = n_work < size ? 1 : (size - 1) / n_work;
-  return (WplSequencePart){room, count - 1, wpl_sequence_symbols(sequence), share};
+  return (WplSequencePart){room, count - 1, wpl_sequence_symbols(sequence), share, sequence};
 }
 
 /* Threads that each run the same loop would look like one loop with shorter steps. Returns one such thread,

@@ -127,6 +127,14 @@ void wpl_sequence_free(WplSequence *sequence) {
   g_free(sequence);
 }
 
+WplSession *wpl_sequence_session(const WplSequence *sequence) {
+  return sequence->session;
+}
+
+WplId wpl_sequence_process(const WplSequence *sequence) {
+  return sequence->process;
+}
+
 int64_t wpl_sequence_count_work(const WplSequence *sequence) {
   return sequence->n_work;
 }
@@ -224,6 +232,7 @@ static guint symbol_of_label(WplSequence *sequence, const WplLabel *label) {
       "nvjet_",   "_xmma_",   "cutlass::Kernel", "cublasLt::", "gemv2",    "gemvx", "gemm_32", "gemm_64",
       "gemm_128", "gemm_256", "816gemm",         "884gemm",    "1688gemm", "igemm", "Cijk_",   NULL};
   static const char *const optimizers[] = {"multi_tensor_apply", "adam", "Adam", "sgd", "SGD", NULL};
+  static const char *const attentions[] = {"fmha", "flash", "ttention", "attn", "softmax", "SoftMax", NULL};
   enum {
     ANY_GRAPH = 1,
     ANY_PRODUCT
@@ -239,7 +248,9 @@ static guint symbol_of_label(WplSequence *sequence, const WplLabel *label) {
                 (WplSymbol){is_graph ? KERNELS_IN_A_GRAPH : is_kernel,
                             label->direction == WPL_COPY_DEVICE_TO_HOST && !(label->flags & WPL_LABEL_ASYNC),
                             is_kernel && holds_any(label->name, optimizers),
-                            .is_tuning = strstr(label->name, "stream_executor::gpu::") != NULL});
+                            .is_tuning = strstr(label->name, "stream_executor::gpu::") != NULL,
+                            .is_attention = is_kernel && holds_any(label->name, attentions),
+                            .is_upload = label->direction == WPL_COPY_HOST_TO_DEVICE});
 }
 
 static uint64_t scramble(uint64_t number) {

@@ -12,6 +12,8 @@ typedef struct {
   gboolean is_optimizer; /* it updates a model's weights */
   gboolean is_product;   /* a library's matrix product or convolution */
   gboolean is_tuning;    /* a compiler runs it while it tries kernels out */
+  gboolean is_attention; /* or the softmax that is part of it */
+  gboolean is_upload;
 } WplSymbol;
 
 /* A call and all the work that it launched. */
@@ -32,6 +34,8 @@ WplSequence *wpl_sequence_new(WplSession *session, GCancellable *cancellable);
 void wpl_sequence_free(WplSequence *sequence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplSequence, wpl_sequence_free)
 
+WplSession *wpl_sequence_session(const WplSequence *sequence);
+WplId wpl_sequence_process(const WplSequence *sequence);
 /* How many kernels and copies it has. There are at most as many submissions. */
 int64_t wpl_sequence_count_work(const WplSequence *sequence);
 /* Whether no other process or GPU has work. */
