@@ -25,6 +25,7 @@ analysis_dep = declare_dependency(
       'steps/anchors.c',
       'steps/cutter.c',
       'steps/finder.c',
+      'steps/layers.c',
       'steps/levels.c',
       'steps/marks.c',
       'steps/periods.c',

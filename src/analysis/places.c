@@ -3,12 +3,23 @@
 #include "analysis/frames.h"
 #include "analysis/sampled-graphs.h"
 #include "analysis/tally.h"
+#include "base/library-code.h"
 #include "session/codec/block.h"
 
 #define MOST_EVENTS_READ 50000
 
+/* Where a trace holds no code of the user's, a line of vLLM says more than PyTorch's dispatcher inside it. */
+static WplId frame_outside_hosts(WplSession *session, WplId stack) {
+  for (const WplSite *site; stack != 0; stack = site->caller) {
+    site = wpl_session_site(session, stack);
+    if (wpl_module_sort_by_name(wpl_session_source(session, site->source)->path) != WPL_MODULE_HOST)
+      return site->line != 0 ? stack : 0;
+  }
+  return 0;
+}
+
 WplId wpl_calling_line(WplSession *session, WplId stack) {
-  return wpl_user_frame(session, stack) ?: stack;
+  return wpl_user_frame(session, stack) ?: frame_outside_hosts(session, stack) ?: stack;
 }
 
 /* The time that one line gives one row. Many stacks lead through a line. */

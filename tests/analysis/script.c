@@ -14,6 +14,8 @@ typedef struct {
   uint64_t random;
   int64_t cpu, gpu;
   GArray *ticks;
+  WplId caller;
+  const char *function; /* NULL where there are no stacks */
 } Player;
 
 static int64_t below(Player *player, int64_t bound) {
@@ -54,9 +56,21 @@ static void launch_graph(Player *player, const char *list) {
          duration_of(*name));
 }
 
+/* Each word is a line. */
+static WplId site_at(Player *player, guint at) {
+  WplWriter *writer = player->sketch->writer;
+  WplId source = wpl_writer_add(writer, WPL_TABLE_SOURCES, &(WplSource){"script.py"});
+  return wpl_writer_add(
+      writer, WPL_TABLE_SITES,
+      &(WplSite){player->function, .source = source, .line = at + 1, .caller = player->caller});
+}
+
 static void launch(Player *player, guint at) {
   const char *word = player->words[at];
   gboolean is_up = g_str_equal(word, "up"), is_copy = is_up || g_str_equal(word, "down");
+  if (player->function != NULL)
+    wpl_writer_add_call_site(player->sketch->writer, player->sketch->thread, player->cpu + 1,
+                             site_at(player, at));
   call(player, is_copy ? player->copy_call : player->launch_call, player->gpu - LONGEST_QUEUE_NS);
   if (g_str_has_prefix(word, "graph:")) {
     launch_graph(player, word + strlen("graph:"));
@@ -76,7 +90,7 @@ static void launch(Player *player, guint at) {
 static guint end_of_group(const Player *player, guint at) {
   for (int depth = 1; depth > 0;) {
     const char *word = player->words[++at];
-    depth += g_str_has_suffix(word, "(") - g_str_equal(word, ")");
+    depth += (strpbrk(word, "({[") != NULL) - (strpbrk(word, ")}]") != NULL);
   }
   return at;
 }
@@ -95,6 +109,21 @@ static void play(Player *player, guint from, guint to, int64_t round) {
       for (int64_t i = 0; i < rounds; i++)
         play(player, at + 1, end, i);
       at = end;
+    } else if (word[strlen(word) - 1] == '{') {
+      g_autofree char *name = g_strndup(word, strlen(word) - 1);
+      Player outer = *player;
+      player->caller = player->function != NULL ? site_at(player, at) : 0;
+      player->function = name;
+      play(player, at + 1, end_of_group(player, at), round);
+      player->caller = outer.caller;
+      player->function = outer.function;
+      at = end_of_group(player, at);
+    } else if (word[strlen(word) - 1] == '[') {
+      g_autofree char *name = g_strndup(word, strlen(word) - 1);
+      int64_t start = player->cpu;
+      play(player, at + 1, end_of_group(player, at), round);
+      wpl_sketch_add(player->sketch, (WplLabel){name, .kind = WPL_KIND_RANGE}, start, player->cpu, 0);
+      at = end_of_group(player, at);
     } else if (g_str_equal(word, "wait")) {
       call(player, player->wait_call, player->gpu);
     } else if (g_str_equal(word, "cpu")) {

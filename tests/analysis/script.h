@@ -6,6 +6,7 @@
  *   12( … )      repeats                     %10( … )    only in every tenth round of the innermost loop
  *   ?3( … )      repeats 1 to 3 times        name?       one of three kernels whose names begin so
  *   ~20( … )     at random, once in 20 times
+ *   name{ … }    a function on the stack     name[ … ]   a range
  *
  * Kernels take some 35 µs, unless their names begin with “tiny” or “huge”. Times vary a little, by the seed.
  */
