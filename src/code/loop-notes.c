@@ -3,7 +3,6 @@
 #include "base/paths.h"
 #include "code/lines.h"
 #include "code/loop-table.h"
-#include "code/parser-process.h"
 
 #include <glib/gi18n.h>
 
@@ -37,7 +36,8 @@ static GArray *read_table(const char *text) {
   return loops;
 }
 
-GArray *wpl_source_loops(const char *path, GCancellable *cancellable, const char **reason) {
+GArray *wpl_source_loops(const char *path, WplParserPriority priority, GCancellable *cancellable,
+                         const char **reason) {
   static const char *const reasons[] = {
       [WPL_PARSER_SUCCEEDED] = N_("Clang cannot parse its file"),
       [WPL_PARSER_MISSING] = N_("the Warpline that recorded it has no libclang"),
@@ -50,7 +50,7 @@ GArray *wpl_source_loops(const char *path, GCancellable *cancellable, const char
   g_autofree char *interface = g_build_filename(folder, "interface", NULL);
   const char *const argv[] = {program, "loops", path, "-I", folder, "-I", interface, NULL};
   g_autofree char *text = NULL;
-  *reason = reasons[wpl_run_parser(argv, LIMIT_S, cancellable, &text)];
+  *reason = reasons[wpl_run_parser(argv, priority, LIMIT_S, cancellable, &text)];
   return text != NULL ? read_table(text) : NULL;
 }
 
@@ -107,7 +107,8 @@ gboolean wpl_add_loop_notes(WplWriter *writer, const char *directory, const WplP
     const char *reason = N_("its file was not found");
     g_autofree char *path = find_file(source, directory);
     g_autoptr(GArray) table =
-        path != NULL ? wpl_source_loops(path, wpl_progress_cancellable(progress), &reason) : NULL;
+        path != NULL ? wpl_source_loops(path, WPL_PARSER_NORMAL, wpl_progress_cancellable(progress), &reason)
+                     : NULL;
     for (guint i = 0; i < sites->len; i++)
       note_loop(writer, g_array_index(sites, WplId, i), table, reason);
   }

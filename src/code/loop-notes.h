@@ -1,5 +1,6 @@
 #pragma once
 
+#include "code/parser-process.h"
 #include "session/writer.h"
 
 /* Tells from the source why each loop is serial, for the loops that have a file and a line but no such note,
@@ -15,4 +16,5 @@ gboolean wpl_add_loop_notes(WplWriter *writer, const char *directory, const WplP
  * dependency. Their texts last for good. `path` is absolute. NULL if the file cannot be analysed, and
  * `reason` then says why. Runs warpline-cc, which takes seconds for CUDA, so ask only where the answer is
  * worth that. */
-GArray *wpl_source_loops(const char *path, GCancellable *cancellable, const char **reason);
+GArray *wpl_source_loops(const char *path, WplParserPriority priority, GCancellable *cancellable,
+                         const char **reason);

@@ -20,6 +20,7 @@ code_sources = files(
   'link-kernels.c',
   'link-sources.c',
   'loop-notes.c',
+  'loop-parses.c',
   'machine-code.c',
   'names.c',
   'origins.c',

@@ -1,14 +1,27 @@
 #include "code/parser-process.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define STATUS_OF_MISSING_LIBRARY 127
+#define CANCELLATION_PERIOD_MS 10
+
+typedef struct {
+  pid_t parent;
+  WplParserPriority priority;
+} Setup;
 
 /* Ctrl+C and a scheduler's warnings reach every process of a job, but are meant for the recorded program.
  * What is ignored stays so after exec. */
-static void prepare_child(gpointer parent) {
+static void prepare_child(gpointer data) {
+  const Setup *setup = data;
   static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGPWR};
   for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++)
     signal(fatal[i], SIG_IGN);
@@ -18,63 +31,68 @@ static void prepare_child(gpointer parent) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != GPOINTER_TO_INT(parent))
+  if (getppid() != setup->parent)
     _exit(1);
+  int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+  G_GNUC_UNUSED ssize_t written = score >= 0 ? write(score, "1000", 4) : 0;
+  if (setup->priority == WPL_PARSER_IDLE) {
+    setpriority(PRIO_PROCESS, 0, 19);
+    sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
+  }
 }
 
-/* Signals are blocked from before the fork, so that none can slip in before it is ignored. */
-static GSubprocess *spawn(const char *const *argv) {
-  g_autoptr(GSubprocessLauncher) launcher =
-      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
-  g_subprocess_launcher_set_child_setup(launcher, prepare_child, GINT_TO_POINTER(getpid()), NULL);
-  g_subprocess_launcher_set_cwd(launcher, "/");
+/* Signals are blocked from before the fork, so that none can slip in before it is ignored. GSubprocess would
+ * take over SIGCHLD on older kernels. */
+static gboolean spawn(const char *const *argv, WplParserPriority priority, GPid *pid, int *output) {
   sigset_t all, former;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &former);
-  GSubprocess *parser = g_subprocess_launcher_spawnv(launcher, argv, NULL);
+  gboolean is_started = g_spawn_async_with_pipes(
+      "/", (char **)argv, NULL,
+      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES,
+      prepare_child, &(Setup){getpid(), priority}, pid, NULL, output, NULL, NULL);
   pthread_sigmask(SIG_SETMASK, &former, NULL);
-  return parser;
+  return is_started;
 }
 
-static gboolean kill_parser(gpointer parser) {
-  g_subprocess_force_exit(parser);
-  return G_SOURCE_REMOVE;
+/* FALSE if it has not ended in time. Where SIGCHLD is ignored there is no status to be had. */
+static gboolean communicate(GPid pid, int output, guint limit_s, GCancellable *cancellable, GString *text,
+                            int *status) {
+  int64_t deadline = g_get_monotonic_time() + limit_s * G_TIME_SPAN_SECOND;
+  while (g_get_monotonic_time() < deadline && !g_cancellable_is_cancelled(cancellable)) {
+    if (poll(&(struct pollfd){output, POLLIN}, 1, CANCELLATION_PERIOD_MS) <= 0)
+      continue;
+    char piece[4096];
+    ssize_t size = read(output, piece, sizeof piece);
+    if (size > 0)
+      g_string_append_len(text, piece, size);
+    else if (size == 0 && waitpid(pid, status, WNOHANG) != 0)
+      return TRUE;
+    else
+      g_usleep(G_TIME_SPAN_MILLISECOND);
+  }
+  return FALSE;
 }
 
-static void keep_result(GObject *parser, GAsyncResult *result, gpointer kept) {
-  *(GAsyncResult **)kept = g_object_ref(result);
-}
-
-static gboolean communicate(GSubprocess *parser, guint limit_s, GCancellable *cancellable, char **output) {
-  g_autoptr(GMainContext) context = g_main_context_new();
-  g_autoptr(GSource) limit = g_timeout_source_new_seconds(limit_s);
-  g_source_set_callback(limit, kill_parser, parser, NULL);
-  g_source_attach(limit, context);
-  g_autoptr(GAsyncResult) result = NULL;
-  g_main_context_push_thread_default(context);
-  g_subprocess_communicate_utf8_async(parser, NULL, cancellable, keep_result, &result);
-  while (result == NULL)
-    g_main_context_iteration(context, TRUE);
-  g_main_context_pop_thread_default(context);
-  g_source_destroy(limit);
-  return g_subprocess_communicate_utf8_finish(parser, result, output, NULL, NULL);
-}
-
-WplParserOutcome wpl_run_parser(const char *const *argv, guint limit_s, GCancellable *cancellable,
-                                char **output) {
-  g_autoptr(GSubprocess) parser = spawn(argv);
-  if (parser == NULL)
+WplParserOutcome wpl_run_parser(const char *const *argv, WplParserPriority priority, guint limit_s,
+                                GCancellable *cancellable, char **output) {
+  GPid pid;
+  int pipe_end, status = 0;
+  if (!spawn(argv, priority, &pid, &pipe_end))
     return WPL_PARSER_MISSING;
-  g_autofree char *text = NULL;
-  if (!communicate(parser, limit_s, cancellable, &text)) {
-    g_subprocess_force_exit(parser);
+  g_autoptr(GString) text = g_string_new(NULL);
+  gboolean has_ended = communicate(pid, pipe_end, limit_s, cancellable, text, &status);
+  close(pipe_end);
+  if (!has_ended) {
+    kill(pid, SIGKILL);
+    /* Even dying takes a processor, which an idle one may not get for seconds. */
+    TEMP_FAILURE_RETRY(waitpid(pid, NULL, priority == WPL_PARSER_IDLE ? WNOHANG : 0));
     return WPL_PARSER_CUT_SHORT;
   }
-  if (g_subprocess_get_if_signaled(parser))
-    return g_subprocess_get_term_sig(parser) == SIGKILL ? WPL_PARSER_CUT_SHORT : WPL_PARSER_FAILED;
-  int status = g_subprocess_get_exit_status(parser);
-  if (status != 0)
-    return status == STATUS_OF_MISSING_LIBRARY ? WPL_PARSER_MISSING : WPL_PARSER_FAILED;
-  *output = g_steal_pointer(&text);
+  if (WIFSIGNALED(status))
+    return WTERMSIG(status) == SIGKILL ? WPL_PARSER_CUT_SHORT : WPL_PARSER_FAILED;
+  if (WEXITSTATUS(status) != 0)
+    return WEXITSTATUS(status) == STATUS_OF_MISSING_LIBRARY ? WPL_PARSER_MISSING : WPL_PARSER_FAILED;
+  *output = g_utf8_make_valid(text->str, (gssize)text->len);
   return WPL_PARSER_SUCCEEDED;
 }

@@ -10,7 +10,13 @@ typedef enum {
   WPL_PARSER_CUT_SHORT, /* it was killed, cancelled or out of time */
 } WplParserOutcome;
 
+typedef enum {
+  WPL_PARSER_NORMAL,
+  WPL_PARSER_IDLE, /* it gets only processors that nothing else wants */
+} WplParserPriority;
+
 /* Waits for it, on any thread, and sets `output` if it succeeded. It runs in the root folder. It ignores the
- * signals that are sent to a whole job, and ends with this process. */
-WplParserOutcome wpl_run_parser(const char *const *argv, guint limit_s, GCancellable *cancellable,
-                                char **output);
+ * signals that are sent to a whole job, is the first to be killed when memory runs out, and ends with this
+ * process. SIGCHLD is left to the caller. */
+WplParserOutcome wpl_run_parser(const char *const *argv, WplParserPriority priority, guint limit_s,
+                                GCancellable *cancellable, char **output);

@@ -141,7 +141,9 @@ static gboolean ends_inside_a_declaration(CXTranslationUnit unit) {
 
 /* Clang gives the file its name only once it is whole. */
 static gboolean precompile(const WplParse *parse, const struct CXUnsavedFile *preamble, const char *path) {
-  CXTranslationUnit unit = parse_as(parse, preamble, NULL,
+  /* Or else each later parse would instantiate the headers' templates again. */
+  const char *const extra[] = {"-fpch-instantiate-templates", NULL};
+  CXTranslationUnit unit = parse_as(parse, preamble, extra,
                                     CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete |
                                         CXTranslationUnit_ForSerialization);
   if (unit == NULL)

@@ -6,6 +6,7 @@
 #include "record/passes/kernel-plan.h"
 #include "record/passes/passes.h"
 #include "record/run/runner.h"
+#include "record/sampler/lookahead.h"
 #include "record/sampler/sampler.h"
 #include "record/write.h"
 
@@ -17,9 +18,11 @@ typedef struct {
   WplJob *job;
   WplSpool *spool;
   const WplProgress *progress; /* the caller's */
-  /* Both NULL unless this process started the program. */
+  /* These four are NULL unless this process started the program. */
   WplRunner *runner;
   WplSignalWatch *watch;
+  WplLoopParses *parses; /* these two end once the last conversion has its loops */
+  WplLookahead *lookahead;
   gboolean was_interrupted; /* while it was timed */
   int64_t interim_until;    /* 0 unless the recording goes on */
 } Recording;
@@ -53,6 +56,11 @@ static void run_passes(Recording *recording, WplConversion *conversion) {
     wpl_run_passes(conversion, recording->watch, &(WplProgress){NULL, report_measuring, recording});
 }
 
+static void end_parses(Recording *recording) {
+  g_clear_pointer(&recording->lookahead, wpl_lookahead_free);
+  g_clear_pointer(&recording->parses, wpl_loop_parses_free);
+}
+
 static gboolean convert(Recording *recording, const char *output, GError **error) {
   g_autoptr(WplWriter) writer = wpl_writer_new(output, WPL_WRITER_LENIENT, error);
   if (writer == NULL)
@@ -67,9 +75,12 @@ static gboolean convert(Recording *recording, const char *output, GError **error
   if (recording->interim_until > 0)
     wpl_conversion_make_interim(conversion, recording->interim_until);
   conversion->plan = plan;
+  conversion->parses = recording->parses;
   conversion->is_own = recording->runner != NULL;
   if (!wpl_conversion_decode(conversion, error))
     return FALSE;
+  if (recording->interim_until == 0)
+    end_parses(recording);
   if (recording->runner != NULL)
     run_passes(recording, conversion);
   return wpl_write_session(conversion, error);
@@ -121,16 +132,19 @@ gboolean wpl_record(const WplRecordOptions *options, int *exit_status, const Wpl
   if (spool == NULL)
     return FALSE;
   g_autoptr(WplRunner) runner = wpl_runner_new(job, spool, watch);
-  Recording recording = {job, spool, progress, runner, watch};
+  Recording recording = {job, spool, progress, runner, watch, wpl_loop_parses_new()};
+  recording.lookahead = wpl_lookahead_new(spool, wpl_job_options(job), recording.parses);
   wpl_runner_set_interim_func(runner, save_interim, &recording);
   gboolean is_saved = FALSE;
   if (wpl_runner_record(runner, error)) {
+    wpl_lookahead_hurry(recording.lookahead);
     recording.was_interrupted = wpl_signal_watch_was_asked_to_end(watch);
     is_saved = save(&recording, error);
     wpl_runner_wait(runner);
   } else {
     wpl_spool_remove(spool);
   }
+  end_parses(&recording);
   *exit_status = wpl_runner_exit_status(runner);
   return is_saved;
 }

@@ -21,6 +21,8 @@ typedef struct {
   const char *scratch; /* a private folder on this machine */
   WplHost *host;
   const char *mirror;  /* copies lie under this at their absolute paths, so relative ones hold, ".." too */
+  const char *program; /* the name of the one that was copied, or NULL */
+  int64_t built_at;
   const char *session; /* its path there */
   WplRecordStatus status;
   int64_t status_at;
@@ -145,6 +147,11 @@ static GStrv record_arguments(const RemoteRecording *self, const char *copied_pr
 static gboolean deploy_and_run(RemoteRecording *self, int *exit_status, GError **error) {
   tell(self, WPL_STAGE_DEPLOYING, -1);
   g_autofree char *program = local_program(self);
+  GStatBuf file;
+  if (program != NULL && g_stat(program, &file) == 0) {
+    self->program = strrchr(self->options.argv[0], '/') + 1;
+    self->built_at = file.st_mtime;
+  }
   gboolean has_copies = program != NULL || self->remote->deploy != NULL;
   if (!check_processor(self->host, program, error) || !wpl_host_provide_warpline(self->host, error) ||
       (has_copies && !copy_files(self, program, error)))
@@ -205,7 +212,8 @@ static gboolean bring_back(RemoteRecording *self, WplWriter *writer, GError **er
   if (!is_public)
     wpl_draft_restrict_to(wpl_writer_draft(writer), path);
   g_unlink(path);
-  return session != NULL && wpl_adopt_session(session, &self->options, self->mirror, writer,
+  WplDeployment deployment = {self->mirror, self->program, self->built_at};
+  return session != NULL && wpl_adopt_session(session, &self->options, &deployment, writer,
                                               &(WplProgress){NULL, report_writing, self}, error);
 }
 

@@ -18,7 +18,7 @@ static const char *reason_with(const char *script) {
   }
   g_setenv("WARPLINE_PROGRAM_DIR", folder, TRUE);
   const char *reason = NULL;
-  g_autoptr(GArray) loops = wpl_source_loops("/main.cu", NULL, &reason);
+  g_autoptr(GArray) loops = wpl_source_loops("/main.cu", WPL_PARSER_NORMAL, NULL, &reason);
   return loops != NULL ? "" : reason;
 }
 
@@ -37,8 +37,9 @@ static void test_signals_of_the_job(void) {
 
 static void test_time_limit(void) {
   char *output = NULL;
-  g_assert_cmpint(wpl_run_parser((const char *const[]){"sleep", "1000", NULL}, 0, NULL, &output), ==,
-                  WPL_PARSER_CUT_SHORT);
+  g_assert_cmpint(
+      wpl_run_parser((const char *const[]){"sleep", "1000", NULL}, WPL_PARSER_NORMAL, 0, NULL, &output), ==,
+      WPL_PARSER_CUT_SHORT);
   g_assert_null(output);
 }
 
@@ -46,9 +47,9 @@ static void test_cancelling(void) {
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_cancellable_cancel(cancellable);
   char *output = NULL;
-  g_assert_cmpint(
-      wpl_run_parser((const char *const[]){"sleep", "1000", NULL}, LONG_ENOUGH_S, cancellable, &output), ==,
-      WPL_PARSER_CUT_SHORT);
+  g_assert_cmpint(wpl_run_parser((const char *const[]){"sleep", "1000", NULL}, WPL_PARSER_NORMAL,
+                                 LONG_ENOUGH_S, cancellable, &output),
+                  ==, WPL_PARSER_CUT_SHORT);
 }
 
 int main(int argc, char **argv) {

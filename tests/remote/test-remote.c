@@ -156,6 +156,40 @@ static void test_folder_there(void) {
 }
 
 /* The program calls its source "elsewhere/echo-subject.c", which the recorder there cannot find. */
+static const WplSite *loop_named(WplSession *session, const char *name, WplEvent *event) {
+  g_autoptr(GArray) loops = wpl_events_named(session, WPL_KINDS(WPL_KIND_LOOP), name);
+  g_assert_cmpuint(loops->len, >, 0);
+  *event = g_array_index(loops, WplEvent, 0);
+  return wpl_session_site(session, wpl_session_label(session, event->label)->site);
+}
+
+/* Both machines have nap.c. The path of main.c is right only as seen from --directory, which stays here. */
+static void test_loops_of_local_source(void) {
+  set_up("sh", TRUE);
+  wpl_scratch_put(project, "src/main.c",
+                  "void nap(void);\nint main(void) {\n  for (int i = 0; i < 2; i++)\n    nap();\n}\n");
+  wpl_scratch_put(project, "nap.c",
+                  "#include <unistd.h>\nvoid nap(void) {\n  for (int i = 0; i < 0; i++)\n    continue;\n"
+                  "  for (int i = 0; i < 2; i++)\n    usleep(100000);\n}\n");
+  must_run(project, "cc -g -c nap.c; cc -g -fdebug-prefix-map=\"$PWD\"=. src/main.c nap.o -o naps");
+  g_auto(WplRecorded) recorded = RECORD(REMOTE, "--directory", project, "--", "./naps");
+  WplEvent outer, inner;
+  const WplSite *local = loop_named(recorded.session, "main_loop_0", &outer);
+  g_assert_cmpstr(wpl_session_source(recorded.session, local->source)->path, ==, "src/main.c");
+  g_assert_true(local->line == 3 && local->last_line == 4);
+  g_assert_cmpint(local->dependency, !=, WPL_DEPENDENCY_NOT_ANALYSED);
+  g_assert_cmpuint(loop_named(recorded.session, "nap_loop_1", &inner)->line, ==, 5);
+  g_assert_true(outer.start <= inner.start && inner.end <= outer.end);
+  g_autoptr(GArray) mains = wpl_events_named(recorded.session, WPL_KINDS(WPL_KIND_FUNCTION), "main");
+  for (guint i = 1; i < mains->len; i++)
+    g_assert_cmpint(g_array_index(mains, WplEvent, i - 1).end, <=, g_array_index(mains, WplEvent, i).start);
+  g_assert_null(strstr(wpl_warnings_of(recorded.session), "was changed"));
+
+  must_run(project, "touch -d '1 minute' src/main.c");
+  g_auto(WplRecorded) edited = RECORD(REMOTE, "--directory", project, "--", "./naps");
+  wpl_assert_contains(wpl_warnings_of(edited.session), "main.c was changed after the program was built");
+}
+
 static void test_sources(void) {
   set_up("sh", TRUE);
   must_run(project, "mkdir elsewhere; echo only here >elsewhere/echo-subject.c");
@@ -324,6 +358,7 @@ int main(int argc, char **argv) {
                                   {"/remote/secrets", test_secrets},
                                   {"/remote/folder-there", test_folder_there},
                                   {"/remote/sources", test_sources},
+                                  {"/remote/loops-of-local-source", test_loops_of_local_source},
                                   {"/remote/input-and-status-255", test_input_and_status_255},
                                   {"/remote/ctrl-c", test_ctrl_c},
                                   {"/remote/ctrl-c-arrives-once", test_ctrl_c_arrives_once},

@@ -1,6 +1,6 @@
 confine = executable('confine', 'confine.c', override_options: 'b_sanitize=none')
 
-foreach name : ['estimate', 'inference'] + (host_machine.cpu_family() == 'x86_64' ? ['sampling'] : [])
+foreach name : ['estimate', 'inference'] + (host_machine.cpu_family() == 'x86_64' ? ['lookahead', 'sampling'] : [])
   test(
     name,
     executable(

@@ -19,6 +19,7 @@ typedef struct {
   WplKernelPlan *plan;             /* NULL without --kernel-profile */
   double kernel_ns;                /* the sum of their durations */
   struct WplStackDecoder *stacks;  /* set by the decoder of stacks, for all decoders */
+  struct WplLoopParses *parses;    /* while decoding: those that began earlier, or NULL */
   const WplSpool *spool;
   const WplProgress *progress; /* may be NULL */
   WplRange kept;               /* what lies outside these times is no part of the recording */

@@ -114,12 +114,12 @@ static void trim(WplRunner *runner, int64_t time) {
     runner->trim_at = wpl_spool_now() + MAX(length / TRIMS_IN_A_STRETCH, SHORTEST_TRIM_PERIOD_NS);
 }
 
-/* Once the recording is over, other children are those that help to write the session, and not ours to reap.
- */
+/* Children that help to write the session are not ours to reap: those of other threads, and once the
+ * recording is over all but the program. Orphans come to the main thread. */
 static void reap(WplRunner *runner) {
   int status;
   pid_t pid;
-  while ((pid = waitpid(is_over(runner) ? runner->pid : -1, &status, WNOHANG)) > 0) {
+  while ((pid = waitpid(is_over(runner) ? runner->pid : -1, &status, WNOHANG | __WNOTHREAD)) > 0) {
     if (pid != runner->pid)
       continue;
     runner->pid = 0;

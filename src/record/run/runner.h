@@ -1,5 +1,6 @@
 /* Runs a job's program under the probe, into a spool. It passes each signal on once, adopts the program's
- * orphans and reaps every child of this process. It reads no record and writes no session. */
+ * orphans and reaps every child of the main thread, on which it must run. It reads no record and writes no
+ * session. */
 #pragma once
 
 #include "record/job.h"

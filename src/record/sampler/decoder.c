@@ -28,7 +28,7 @@ typedef struct {
   GHashTable *by_key;      /* of Thread */
   GPtrArray *threads;      /* the same, in the order in which they came */
   GArray *pauses;          /* WplStretch */
-  GArray *times;           /* as for wpl_find_source_loops */
+  GArray *times;           /* as for wpl_count_time_outside_calls */
   GHashTable *labels;      /* of samples, by site and state */
   const char *interpreter; /* the first that ran code of the user's */
 } Decoding;
@@ -157,14 +157,6 @@ static WplId shared_stack(gpointer decoding, WplId a, WplId b) {
   return a == b ? a : 0;
 }
 
-static void count_time(Decoding *decoding, const GArray *stretches, int sign) {
-  for (guint i = 0; i < stretches->len; i++) {
-    const WplStretch *stretch = &g_array_index(stretches, WplStretch, i);
-    uint64_t *time = &g_array_index(decoding->times, uint64_t, stretch->site);
-    *time += (uint64_t)sign * (stretch->end - stretch->start);
-  }
-}
-
 static WplId label_of_sample(Decoding *decoding, const WplStretch *stretch) {
   static const uint32_t flags[][2] = {
       {WPL_THREAD_BLOCKED, WPL_LABEL_OFF_CPU},   {WPL_THREAD_SLEEPS, WPL_LABEL_SLEEP},
@@ -190,8 +182,7 @@ static void add_samples(Decoding *decoding, Thread *thread) {
   g_autoptr(GArray) calls = wpl_measured_take_calls(decoding->measured, thread->id);
   thread->stretches = wpl_estimate_stacks(&(WplThreadEvidence){thread->looks, thread->snapshots, calls,
                                                                decoding->pauses, shared_stack, decoding});
-  count_time(decoding, thread->stretches, 1);
-  count_time(decoding, calls, -1);
+  wpl_count_time_outside_calls(decoding->times, thread->stretches, calls);
   for (guint i = 0; i < thread->stretches->len; i++) {
     const WplStretch *stretch = &g_array_index(thread->stretches, WplStretch, i);
     wpl_writer_add_event(decoding->writer,
@@ -201,8 +192,16 @@ static void add_samples(Decoding *decoding, Thread *thread) {
 }
 
 static void add_scopes(Decoding *decoding) {
-  g_autoptr(GHashTable) loops =
-      wpl_find_source_loops(decoding->conversion, decoding->times, decoding->interpreter);
+  const WplConversion *conversion = decoding->conversion;
+  const WplRecordOptions *options = conversion->options;
+  gboolean is_foreign = conversion->spool->is_foreign;
+  g_autoptr(WplCodeFiles) files =
+      wpl_code_files_new(options->directory, is_foreign ? NULL : options->source_dirs, is_foreign);
+  /* A spool from elsewhere may name any program. */
+  WplLoopSearch search = {decoding->writer,       files,
+                          conversion->parses,     conversion->is_own ? decoding->interpreter : NULL,
+                          options->no_loop_notes, wpl_progress_cancellable(conversion->progress)};
+  g_autoptr(GHashTable) loops = wpl_find_source_loops(&search, decoding->times);
   g_autoptr(WplScopeTree) tree = wpl_scope_tree_new(decoding->writer, loops);
   g_autoptr(WplInference) inference = wpl_inference_new(decoding->writer, tree);
   for (guint i = 0; i < decoding->threads->len; i++) {

@@ -31,7 +31,7 @@ static char *run_script(const char *interpreter, const GPtrArray *paths, GCancel
     g_strv_builder_add(builder, paths->pdata[i]);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
   char *text = NULL;
-  wpl_run_parser((const char *const *)argv, LIMIT_S, cancellable, &text);
+  wpl_run_parser((const char *const *)argv, WPL_PARSER_NORMAL, LIMIT_S, cancellable, &text);
   return text;
 }
 

@@ -16,7 +16,8 @@ struct WplScopeTree {
   WplWriter *writer;
   GHashTable *loops;
   GHashTable *nodes;
-  GArray *known; /* by site */
+  GHashTable *earlier; /* source → a GArray of the inferred labels that it had before, outer loops first */
+  GArray *known;       /* by site */
 };
 
 static guint hash_node(gconstpointer data) {
@@ -29,19 +30,53 @@ static gboolean nodes_equal(gconstpointer left, gconstpointer right) {
   return a->parent == b->parent && a->label == b->label && a->calling_line == b->calling_line;
 }
 
+static const WplSite *site_of_label(WplWriter *writer, WplId label) {
+  return wpl_writer_get(writer, WPL_TABLE_SITES,
+                        ((const WplLabel *)wpl_writer_get(writer, WPL_TABLE_LABELS, label))->site);
+}
+
 WplScopeTree *wpl_scope_tree_new(WplWriter *writer, GHashTable *loops) {
   WplScopeTree *tree = g_new(WplScopeTree, 1);
   *tree = (WplScopeTree){writer, g_hash_table_ref(loops),
                          g_hash_table_new_full(hash_node, nodes_equal, g_free, NULL),
+                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                          g_array_new(FALSE, TRUE, sizeof(Known))};
+  for (WplId id = 1; id <= wpl_writer_count(writer, WPL_TABLE_LABELS); id++) {
+    const WplLabel *label = wpl_writer_get(writer, WPL_TABLE_LABELS, id);
+    if ((label->flags & WPL_LABEL_INFERRED) == 0 || !wpl_kind_is(label->kind, WPL_KINDS_SCOPES))
+      continue;
+    gpointer source = GUINT_TO_POINTER(site_of_label(writer, id)->source);
+    if (!g_hash_table_contains(tree->earlier, source))
+      g_hash_table_insert(tree->earlier, source, g_array_new(FALSE, FALSE, sizeof(WplId)));
+    g_array_append_val(g_hash_table_lookup(tree->earlier, source), id);
+  }
   return tree;
 }
 
 void wpl_scope_tree_free(WplScopeTree *tree) {
   g_hash_table_unref(tree->loops);
   g_hash_table_unref(tree->nodes);
+  g_hash_table_unref(tree->earlier);
   g_array_unref(tree->known);
   g_free(tree);
+}
+
+/* An earlier label stays, since its site has been linked to its source meanwhile. */
+static WplId label_for(WplScopeTree *tree, WplKind kind, const char *name, const WplSite *site) {
+  const GArray *earlier = g_hash_table_lookup(tree->earlier, GUINT_TO_POINTER(site->source));
+  for (guint i = 0; earlier != NULL && i < earlier->len; i++) {
+    WplId id = g_array_index(earlier, WplId, i);
+    const WplLabel *label = wpl_writer_get(tree->writer, WPL_TABLE_LABELS, id);
+    const WplSite *place = site_of_label(tree->writer, id);
+    if (label->kind == kind && place->line == site->line && g_strcmp0(label->name, name) == 0 &&
+        g_strcmp0(place->function, site->function) == 0)
+      return id;
+  }
+  WplLabel label = {.name = name,
+                    .kind = kind,
+                    .flags = WPL_LABEL_INFERRED,
+                    .site = wpl_writer_add(tree->writer, WPL_TABLE_SITES, site)};
+  return wpl_writer_add(tree->writer, WPL_TABLE_LABELS, &label);
 }
 
 /* `node` has all but its label and depth. Recursion adds nothing, so that no time is counted twice. */
@@ -50,11 +85,7 @@ static const WplScopeNode *add_node(WplScopeTree *tree, WplScopeNode node, const
   node.depth = node.parent != NULL ? node.parent->depth + 1 : 1;
   if (node.depth > WPL_MAX_SCOPE_DEPTH)
     return node.parent;
-  WplLabel label = {.name = name,
-                    .kind = node.kind,
-                    .flags = WPL_LABEL_INFERRED,
-                    .site = wpl_writer_add(tree->writer, WPL_TABLE_SITES, site)};
-  node.label = wpl_writer_add(tree->writer, WPL_TABLE_LABELS, &label);
+  node.label = label_for(tree, node.kind, name, site);
   for (const WplScopeNode *outer = node.parent; outer != NULL; outer = outer->parent)
     if (outer->label == node.label)
       return node.parent;
@@ -64,15 +95,30 @@ static const WplScopeNode *add_node(WplScopeTree *tree, WplScopeNode node, const
   return found;
 }
 
+static const WplScopeNode *add_earlier_loops(WplScopeTree *tree, WplScopeNode node, const WplSite *frame) {
+  const GArray *earlier = g_hash_table_lookup(tree->earlier, GUINT_TO_POINTER(frame->source));
+  for (guint i = 0; earlier != NULL && i < earlier->len; i++) {
+    WplId id = g_array_index(earlier, WplId, i);
+    const WplLabel *label = wpl_writer_get(tree->writer, WPL_TABLE_LABELS, id);
+    const WplSite *loop = site_of_label(tree->writer, id);
+    if (label->kind == WPL_KIND_LOOP && g_strcmp0(loop->function, frame->function) == 0 &&
+        loop->line <= frame->line && frame->line <= loop->last_line)
+      node.parent = add_node(tree, node, label->name, loop);
+  }
+  return node.parent;
+}
+
 /* The loops of a frame's own function that hold its line, each like `node`. They are named as `warpline cc`
  * names them. */
 static const WplScopeNode *add_loops(WplScopeTree *tree, WplScopeNode node, const WplSite *frame) {
   const GArray *loops = g_hash_table_lookup(tree->loops, GUINT_TO_POINTER(frame->source));
+  if (loops == NULL)
+    return add_earlier_loops(tree, node, frame);
   /* A lambda or a comprehension may begin on the line of the loop that it is in. */
   gboolean is_anonymous = g_str_has_suffix(frame->function, ">") && node.is_python &&
                           !g_str_equal(frame->function, MODULE_FUNCTION);
 
-  for (guint i = 0, number = 0; loops != NULL && i < loops->len; i++) {
+  for (guint i = 0, number = 0; i < loops->len; i++) {
     WplSite loop = g_array_index(loops, WplSite, i);
     if (loop.line < frame->function_line + is_anonymous)
       continue;

@@ -20,7 +20,8 @@ struct WplScopeNode {
 
 typedef struct WplScopeTree WplScopeTree;
 
-/* `loops` holds, by source, arrays of WplSite with outer loops first. */
+/* `loops` holds, by source, arrays of WplSite with outer loops first. Other sources keep the inferred loops
+ * that the writer has labels for. */
 WplScopeTree *wpl_scope_tree_new(WplWriter *writer, GHashTable *loops);
 void wpl_scope_tree_free(WplScopeTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplScopeTree, wpl_scope_tree_free)

@@ -1,16 +1,11 @@
 #include "record/sampler/source-loops.h"
 
-#include "code/files.h"
-#include "code/loop-notes.h"
+#include "record/sampler/estimate.h"
 #include "record/sampler/python-loops.h"
 #include "record/sampler/scope-tree.h"
 
 #include <glib/gi18n.h>
 
-/* Clang takes seconds for a file, so only those that matter are given to it, side by side. */
-#define LEAST_PARSED_NS 20000000
-#define LEAST_PARSED_SHARE 0.01
-#define MAX_PARSED_FILES 8
 #define MAX_PYTHON_FILES 1000
 
 typedef struct {
@@ -18,10 +13,20 @@ typedef struct {
   gboolean is_python;
   int64_t time;
   const WplCodeFile *code;
-  GCancellable *cancellable;
-  GThread *parser;
-  const char *reason; /* why Clang did not give its loops */
+  gboolean is_parsed; /* by Clang */
 } File;
+
+static void count_time(GArray *times, const GArray *stretches, int sign) {
+  for (guint i = 0; i < stretches->len; i++) {
+    const WplStretch *stretch = &g_array_index(stretches, WplStretch, i);
+    g_array_index(times, uint64_t, stretch->site) += (uint64_t)sign * (stretch->end - stretch->start);
+  }
+}
+
+void wpl_count_time_outside_calls(GArray *times, const GArray *stretches, const GArray *calls) {
+  count_time(times, stretches, 1);
+  count_time(times, calls, -1);
+}
 
 static int by_time(gconstpointer left, gconstpointer right) {
   return WPL_COMPARE(((const File *)right)->time, ((const File *)left)->time);
@@ -47,7 +52,7 @@ static GArray *list_files(WplWriter *writer, const GArray *times, WplCodeFiles *
   GArray *files = g_array_new(FALSE, FALSE, sizeof(File));
   for (WplId id = 1; id <= n_sources; id++) {
     const WplSource *source = wpl_writer_get(writer, WPL_TABLE_SOURCES, id);
-    if (all[id].source != 0 && source->path != NULL &&
+    if (all[id].source != 0 && wpl_source_is_unread(source) &&
         (all[id].code = wpl_code_files_find(code_files, source->path))->text != NULL)
       g_array_append_val(files, all[id]);
   }
@@ -66,17 +71,13 @@ static GArray *loops_by_indentation(const File *file, WplSite loop) {
   return loops;
 }
 
-static void add_python_loops(WplConversion *conversion, const GArray *files, const char *interpreter,
-                             GHashTable *loops) {
+static void add_python_loops(const WplLoopSearch *search, const GArray *files, GHashTable *loops) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
   for (guint i = 0; i < files->len && paths->len < MAX_PYTHON_FILES; i++)
     if (g_array_index(files, File, i).is_python)
       g_ptr_array_add(paths, g_array_index(files, File, i).code->path);
-  /* A spool from elsewhere may name any program. */
   g_autoptr(GPtrArray) parsed =
-      paths->len > 0 ? wpl_python_loops(conversion->is_own && interpreter != NULL ? interpreter : "python3",
-                                        paths, wpl_progress_cancellable(conversion->progress))
-                     : NULL;
+      paths->len > 0 ? wpl_python_loops(search->python ?: "python3", paths, search->cancellable) : NULL;
   for (guint i = 0, k = 0; i < files->len; i++) {
     const File *file = &g_array_index(files, File, i);
     if (file->is_python)
@@ -86,40 +87,33 @@ static void add_python_loops(WplConversion *conversion, const GArray *files, con
   }
 }
 
-static gpointer parse(gpointer data) {
-  File *file = data;
-  return wpl_source_loops(file->code->path, file->cancellable, &file->reason);
+static GArray *native_loops(const WplLoopSearch *search, WplLoopParses *parses, const File *file) {
+  WplSite unknown = {.dependency = WPL_DEPENDENCY_UNKNOWN,
+                     .reason = N_("its file took too little time to be analysed")};
+  if (!file->is_parsed)
+    return loops_by_indentation(file, unknown);
+  return wpl_loop_parses_wait(parses, file->code, search->cancellable, &unknown.reason)
+             ?: loops_by_indentation(file, search->leaves_notes ? (WplSite){0} : unknown);
 }
 
-GHashTable *wpl_find_source_loops(WplConversion *conversion, const GArray *times, const char *interpreter) {
-  const WplRecordOptions *options = conversion->options;
-  gboolean is_foreign = conversion->spool->is_foreign;
-  g_autoptr(WplCodeFiles) code_files =
-      wpl_code_files_new(options->directory, is_foreign ? NULL : options->source_dirs, is_foreign);
-  g_autoptr(GArray) files = list_files(conversion->writer, times, code_files);
-  for (guint i = 0, n_parsed = 0; i < files->len && n_parsed < MAX_PARSED_FILES; i++) {
+GHashTable *wpl_find_source_loops(const WplLoopSearch *search, const GArray *times) {
+  g_autoptr(WplLoopParses) own_parses = search->parses == NULL ? wpl_loop_parses_new() : NULL;
+  WplLoopParses *parses = search->parses ?: own_parses;
+  g_autoptr(GArray) files = list_files(search->writer, times, search->files);
+  for (guint i = 0, n_parsed = 0; i < files->len && n_parsed < WPL_MAX_PARSED_FILES; i++) {
     File *file = &g_array_index(files, File, i);
-    if (file->is_python || file->time < LEAST_PARSED_NS ||
-        file->time < LEAST_PARSED_SHARE * g_array_index(files, File, 0).time)
-      continue;
-    file->cancellable = wpl_progress_cancellable(conversion->progress);
-    file->parser = g_thread_new("loops", parse, file);
-    n_parsed++;
+    file->is_parsed =
+        !file->is_python && wpl_is_worth_parsing(file->time, g_array_index(files, File, 0).time);
+    n_parsed += file->is_parsed;
+    if (file->is_parsed)
+      wpl_loop_parses_start(parses, file->code, WPL_PARSER_NORMAL);
   }
   GHashTable *loops = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-  add_python_loops(conversion, files, interpreter, loops);
+  add_python_loops(search, files, loops);
   for (guint i = 0; i < files->len; i++) {
     const File *file = &g_array_index(files, File, i);
-    if (file->is_python)
-      continue;
-    GArray *parsed = file->parser != NULL ? g_thread_join(file->parser) : NULL;
-    WplSite unknown = {.dependency = WPL_DEPENDENCY_UNKNOWN,
-                       .reason = file->parser != NULL ? file->reason
-                                                      : N_("its file took too little time to be analysed")};
-    /* The machine that the session is for may have what this one lacks. */
-    if (file->parser != NULL && options->no_loop_notes)
-      unknown = (WplSite){0};
-    g_hash_table_insert(loops, GUINT_TO_POINTER(file->source), parsed ?: loops_by_indentation(file, unknown));
+    if (!file->is_python)
+      g_hash_table_insert(loops, GUINT_TO_POINTER(file->source), native_loops(search, parses, file));
   }
   return loops;
 }

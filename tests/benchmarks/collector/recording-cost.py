@@ -10,6 +10,7 @@ import functools
 import os
 import re
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import tempfile
@@ -19,6 +20,14 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 FIND_TORCH = "import importlib.util as u; exit(not u.find_spec('torch'))"
 ROWS = ["step", "graph", "launch", "deep", "nvtx", "session", "memory"]
+# It keeps one core busy for some seconds in what it calls workloads.cu, and then prints the time.
+STAND_IN = """#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#line 1 "{source}"
+double now(void) {{ struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec + t.tv_nsec / 1e9; }}
+int main(int argc, char **argv) {{ for (double end = now() + atof(argv[1]); now() < end;); printf("ns=%f", now() * 1e9); }}
+"""
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
@@ -150,6 +159,30 @@ def nvtx():
     verdict(ours / theirs, 0.1)
 
 
+def waits_for_loops(duration):
+    """A source is parsed while its program runs, so a spool cannot show what is left of that. A stand-in does."""
+    source = HERE.parents[1] / "gpu/workloads.cu"
+    if not (Path(options.warpline).resolve().parent / "warpline-cc").exists() or not source.exists():
+        print("  This Warpline has no libclang, so it parses no source for its loops.")
+        return {}
+    print(f"  With -g, add the wait for the loops after {duration:.1f} s or 5 s: at first, and again with cached headers.")
+    program = scratch / "stand-in"
+    subprocess.run(["cc", "-g", "-xc", "-", "-o", program], input=STAND_IN.format(source=source), text=True, check=True)
+    cache = dict(os.environ, XDG_CACHE_HOME=str(scratch / "cache"))
+
+    def wait(length, is_first):
+        if is_first:
+            shutil.rmtree(scratch / "cache", ignore_errors=True)
+        exited_at = run(*warpline("-o", scratch / "stand-in.warpline"), program, length, env=cache)["ns"]
+        return (time.monotonic_ns() - exited_at) / 1e9
+
+    return {
+        "first": functools.partial(wait, duration, True),
+        "again": functools.partial(wait, duration, False),
+        "first 5 s": functools.partial(wait, 5, True),
+    }
+
+
 def session():
     """Both convert what they recorded of 200,000 launches and ranges."""
     kept = options.kept or scratch
@@ -161,40 +194,30 @@ def session():
     if options.keep:
         shutil.copytree(scratch, options.keep, dirs_exist_ok=True)
 
-    parser_of_loops = Path(options.warpline).resolve().parent / "warpline-cc"
-    cache = dict(os.environ, XDG_CACHE_HOME=str(scratch / "cache"))
-
-    def again():
-        # Through links it is still the spool that was recorded here, so its sources are read and parsed.
-        copy = shutil.copy2 if options.kept else os.link
-        shutil.copytree(kept / "out.warpline.spool", scratch / "copy.spool", copy_function=copy)
-        taken = seconds(options.warpline, "recover", "--force", scratch / "copy.spool", env=cache)
-        # Those of a spool from elsewhere are not. The recorder would wait for this parse.
-        if options.kept and parser_of_loops.exists():
-            taken += seconds(parser_of_loops, "loops", HERE.parents[1] / "gpu/workloads.cu", env=cache)
-        return taken
-
-    def first():
-        shutil.rmtree(scratch / "cache", ignore_errors=True)
-        return again()
+    def convert():
+        shutil.copytree(kept / "out.warpline.spool", scratch / "copy.spool")
+        return seconds(options.warpline, "recover", "--force", scratch / "copy.spool", "-o", scratch / "copy.warpline")
 
     def theirs():
         report = scratch / "copy.nsys-rep"
         importing = seconds(importer, "-f", "-i", kept / "out.qdstrm", "-o", report)
         return importing + seconds(options.nsys, "export", "-t", "sqlite", "-f", "true", "-o", scratch / "copy.db", report)
 
-    print("From the program's exit to a session, s; first with no headers in the cache, and then again")
-    if not parser_of_loops.exists():
-        print("  This Warpline has no libclang, so it parses no source for its loops.")
+    print("From the program's exit to a session, s")
+    variants = {"convert": convert}
+    convert()
+    with contextlib.closing(sqlite3.connect(scratch / "copy.warpline")) as database:
+        variants |= waits_for_loops(database.execute("SELECT duration FROM info").fetchone()[0] / 1e9)
     importer = next(Path(options.nsys).resolve().parents[1].glob("*/QdstrmImporter"), None)
     can_import = importer and subprocess.run([importer, "--version"], capture_output=True, check=False).returncode == 0
     if not can_import or not (kept / "out.qdstrm").exists():
-        medians({"first": first, "again": again})
+        medians(variants)
         print("  nsys has no working importer or left no .qdstrm here: see --keep and --kept")
-    else:
-        first_time, later_time, their_time = medians({"first": first, "again": again, "nsys": theirs})
-        verdict(first_time / their_time, 0.15)
-        verdict(later_time / their_time, 0.15)
+        return
+    conversion, *waits, their_time = medians(variants | {"nsys": theirs})
+    for name, wait in zip(variants, [0, *waits]):
+        print(f"  {name:9}", end="")
+        verdict((conversion + wait) / their_time, 0.15)
 
 
 def memory():
