@@ -15,6 +15,7 @@
   "loss_grad 6( nvjet_? nvjet_? gelu_grad nvjet_? norm_grad add nvjet_? softmax_grad nvjet_? add ) "         \
   "embed_grad "
 #define HYDRO "gas halo viscosity halo limit down wait pdv gas halo revert accelerate pdv flux "
+#define FETCHES(number) "fetch.block." number "[ up ] nvjet_? relu nvjet_? add mix scale "
 #define UPDATE "3( multi_tensor_apply ) "
 #define TRAIN FORWARD BACKWARD UPDATE
 #define EVALUATE FORWARD "argmax sum down wait "
@@ -65,6 +66,18 @@ static const Shape shapes[] = {
     {"sweeps-swap-order", "44( " HYDRO "halo cell_x halo cell_y reset tick " HYDRO
                           "halo swapped_y halo swapped_x reset %5( summary down wait ) tick )"},
     {"only-copies", "40( up wait cpu down wait tick )"},
+    {"products-between-waits", "random wait 20( nvjet_? relu nvjet_? scale tick ) wait"},
+    {"products-then-a-check", "random 20( nvjet_? relu nvjet_? scale tick ) subtract largest down wait"},
+    {"one-layer-timed", "random 3( " LAYER "tick ) wait 32( " LAYER "tick ) wait"},
+    {"passes-then-a-score", SET_UP "12( " FORWARD "tick ) mean spread down wait"},
+    {"batches-then-a-score", "24( up nvjet_? relu nvjet_? scale tick ) mean spread down wait"},
+    {"model-called-in-a-loop",
+     "main{ random 24( forward{ nvjet_? relu nvjet_? scale } tick ) nvjet_? mean spread wait }"},
+    {"rounds-named-as-steps",
+     "random 24( iteration[ nvjet_? relu nvjet_? scale ] tick ) nvjet_? mean spread wait"},
+    {"two-passes-of-forty-layers", "2( embed 40( " LAYER ") norm nvjet_? argmax down wait tick )"},
+    {"three-passes-of-twenty-layers", "3( embed 20( " LAYER ") norm nvjet_? tick ) wait"},
+    {"five-passes-of-eighty-layers", "5( embed 80( " LAYER ") norm nvjet_? argmax down wait tick )"},
     {"longer-than-one-stretch", SET_UP "2100( " TRAIN "%100( down wait ) tick )"},
 };
 
@@ -75,6 +88,11 @@ static const Shape stepless[] = {
     {"one-pass", "up embed 24( " LAYER ") nvjet_? argmax sample down wait"},
     {"twenty-layers-and-back", "up 20( nvjet_? norm relu shift clip pad ) loss 20( mask norm_grad flip "
                                "nvjet_? cast flop turn spin nvjet_? trim add fold ) pool_grad store wait"},
+    {"layers-that-wait", "main{ forward{ embed 20( nvjet_? route down wait nvjet_? add ) norm } wait }"},
+    {"layers-in-a-range", "forward[ 50( nvjet_? relu nvjet_? add ) ] wait"},
+    {"rounds-named-as-layers", "10( layer[ nvjet_? relu nvjet_? add ] ) wait"},
+    {"layers-that-fetch-their-weights",
+     FETCHES("1") FETCHES("2") FETCHES("3") FETCHES("4") FETCHES("5") "wait"},
     {"one-training-step", "up " TRAIN "wait"},
 };
 
@@ -123,6 +141,24 @@ static void check_script(const char *script, guint32 seed) {
 
 static void test_shape(gconstpointer data) {
   check_script(((const Shape *)data)->script, 1);
+}
+
+static void test_one_pass_of_any_depth(void) {
+  static const char *const passes[][2] = {
+      {"up embed", LAYER ") nvjet_? argmax sample down wait"},
+      {"up embed", LAYER ") norm nvjet_? wait"},
+      {"up embed", LAYER ") norm wait"},
+      {"up cast", "nvjet_? shift relu ) pool nvjet_? wait"},
+      {"main{ up forward{ cast", "nvjet_? shift relu ) pool } wait }"},
+  };
+  static const int depths[] = {5, 10, 12, 20, 30, 40, 80};
+  for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
+    for (size_t j = 0; j < G_N_ELEMENTS(depths); j++) {
+      g_autofree char *script = g_strdup_printf("%s %d( %s", passes[i][0], depths[j], passes[i][1]);
+      g_test_message("%s", script);
+      check_script(script, 1);
+    }
+  }
 }
 
 static void append_kernels(GString *script, GRand *random, const char *prefix, int most) {
@@ -316,6 +352,7 @@ int main(int argc, char **argv) {
   add_shapes("/steps/found/", shapes, G_N_ELEMENTS(shapes));
   add_shapes("/steps/none/", stepless, G_N_ELEMENTS(stepless));
   g_test_add_func("/steps/random-programs", test_random_programs);
+  g_test_add_func("/steps/one-pass-of-any-depth", test_one_pass_of_any_depth);
   g_test_add_func("/steps/work-in-random-order", test_work_in_random_order);
   g_test_add_func("/steps/threads-with-the-same-loop", test_threads_with_the_same_loop);
   g_test_add_func("/steps/begins-where-the-loop-does", test_step_begins_where_the_loop_does);

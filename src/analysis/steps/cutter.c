@@ -14,24 +14,34 @@ typedef struct {
   uint64_t first; /* the index of its first submission */
 } Piece;
 
+/* A row of pieces. */
+typedef struct {
+  guint first, end;
+  int64_t start; /* the time of its first submission */
+  int64_t score;
+} Row;
+
 struct WplCutter {
   WplUnit unit;
-  GArray *pieces;
-  Border *borders; /* the latest ones, in a ring */
+  GArray *runs;           /* one for each piece that has ended */
+  Piece piece;            /* the open one, once an anchor was seen */
+  Row row, loop;          /* the one that reaches to here, and the best so far */
+  WplRun last;            /* the loop's last run, as it is if none follows */
+  gboolean has_long_last; /* that is the one after the loop's row */
+  Border *borders;        /* the latest ones, in a ring */
   uint64_t mask;
   uint64_t count, symbol_seen, anchor_seen; /* the last two are 1 + an index, or 0 */
   WplSubmission previous;
 };
 
-WplCutter *wpl_cutter_new(const WplUnit *unit) {
+WplCutter *wpl_cutter_new(const WplUnit *unit, GArray *runs) {
   WplCutter *cutter = g_new(WplCutter, 1);
   uint64_t size = UINT64_C(1) << g_bit_storage(unit->lead);
-  *cutter = (WplCutter){*unit, g_array_new(FALSE, FALSE, sizeof(Piece)), g_new(Border, size), size - 1};
+  *cutter = (WplCutter){*unit, runs, .borders = g_new(Border, size), .mask = size - 1};
   return cutter;
 }
 
 void wpl_cutter_free(WplCutter *cutter) {
-  g_array_unref(cutter->pieces);
   g_free(cutter->borders);
   g_free(cutter);
 }
@@ -48,6 +58,37 @@ static gboolean is_anchor(WplCutter *cutter, const WplSubmission *submission) {
   return is_first || distance >= unit->least_distance;
 }
 
+static WplRun run_of(int64_t start, int64_t end, int64_t work_end) {
+  end = MAX(start, end);
+  return (WplRun){{"", start, end}, {start, MAX(end, work_end)}, .has_gpu_work = TRUE};
+}
+
+/* The anchor may also occur in the set-up or a later phase. The loop is the row of pieces in which those of
+ * about the usual length outweigh the others the most. `next` is NULL for the very last piece. */
+static void end_piece(WplCutter *cutter, uint64_t end, const Border *next) {
+  const Piece *piece = &cutter->piece;
+  uint64_t length = end - piece->first, usual = cutter->unit.length;
+  guint index = cutter->runs->len;
+  WplRun cut_short = run_of(piece->start.done, piece->usual_end, piece->usual_work_end);
+  WplRun run = next != NULL ? run_of(piece->start.done, next->done, next->work_end) : cut_short;
+  g_array_append_val(cutter->runs, run);
+
+  Row *row = &cutter->row;
+  if (row->score <= 0)
+    *row = (Row){index, .start = piece->start.next};
+  row->end = index + 1;
+  row->score += 2 * length <= usual ? -3 : length > 2 * usual ? -9 : 4;
+  if (row->score > cutter->loop.score) {
+    cutter->loop = *row;
+    cutter->last = length <= usual ? run : cut_short;
+    cutter->has_long_last = FALSE;
+  } else if (index > 0 && index == cutter->loop.end && length > usual) {
+    /* The last step looks long, since all that follows the loop is in its piece. */
+    cutter->last = cut_short;
+    cutter->has_long_last = TRUE;
+  }
+}
+
 static void add(WplCutter *cutter, const WplSubmission *submission) {
   const WplSubmission *previous = &cutter->previous;
   int64_t earliest = MIN(previous->time + 1, submission->time);
@@ -55,8 +96,8 @@ static void add(WplCutter *cutter, const WplSubmission *submission) {
   int64_t done = submission->wait_end != WPL_NO_TIME ? MAX(submission->wait_end, earliest) : work_done;
   cutter->borders[cutter->count & cutter->mask] = (Border){done, submission->time, previous->end};
 
-  if (cutter->pieces->len > 0) {
-    Piece *piece = &g_array_index(cutter->pieces, Piece, cutter->pieces->len - 1);
+  if (cutter->anchor_seen > 0) {
+    Piece *piece = &cutter->piece;
     if (cutter->count == piece->first + cutter->unit.length ||
         (submission->symbol == WPL_WAIT_SYMBOL && piece->usual_end == WPL_NO_TIME)) {
       piece->usual_end = cutter->unit.ends_with_wait ? done : work_done;
@@ -67,8 +108,10 @@ static void add(WplCutter *cutter, const WplSubmission *submission) {
     return;
   if (is_anchor(cutter, submission)) {
     uint64_t first = MAX(cutter->count - MIN(cutter->count, cutter->unit.lead), cutter->anchor_seen);
-    g_array_append_vals(cutter->pieces,
-                        &(Piece){cutter->borders[first & cutter->mask], WPL_NO_TIME, 0, first}, 1);
+    const Border *border = &cutter->borders[first & cutter->mask];
+    if (cutter->anchor_seen > 0)
+      end_piece(cutter, first, border);
+    cutter->piece = (Piece){*border, WPL_NO_TIME, 0, first};
     cutter->anchor_seen = cutter->count + 1;
   }
   cutter->previous = *submission;
@@ -80,52 +123,16 @@ void wpl_cutter_add(WplCutter *cutter, const WplSubmission *submissions, guint c
     add(cutter, &submissions[i]);
 }
 
-static uint64_t length_of(const WplCutter *cutter, guint index) {
-  const Piece *piece = &g_array_index(cutter->pieces, Piece, index);
-  return (index + 1 < cutter->pieces->len ? piece[1].first : cutter->count) - piece->first;
-}
-
-/* The anchor may also occur in the set-up or a later phase. The loop is the row of pieces in which those of
- * about the usual length outweigh the others the most. Returns how many it has. */
-static guint find_loop(const WplCutter *cutter, guint *first) {
-  uint64_t usual = cutter->unit.length;
-  int64_t sum = 0, best = 0;
-  guint count = 0;
-  for (guint start = 0, i = 0; i < cutter->pieces->len; i++) {
-    uint64_t length = length_of(cutter, i);
-    sum += 2 * length <= usual ? -3 : length > 2 * usual ? -9 : 4;
-    if (sum > best) {
-      best = sum;
-      *first = start;
-      count = i + 1 - start;
-    } else if (sum <= 0) {
-      sum = 0;
-      start = i + 1;
-    }
-  }
-  return count;
-}
-
-void wpl_cutter_finish(WplCutter *cutter, GArray *runs) {
-  guint first = 0, end = find_loop(cutter, &first);
-  end += first;
-  /* The last step looks long, since all that follows the loop is in its piece. */
-  if (end > 0 && end < cutter->pieces->len && length_of(cutter, end) > cutter->unit.length)
-    end++;
-  if (end - first < 2)
+void wpl_cutter_finish(WplCutter *cutter) {
+  if (cutter->anchor_seen > 0)
+    end_piece(cutter, cutter->count, NULL);
+  const Row *loop = &cutter->loop;
+  guint end = loop->end + cutter->has_long_last;
+  g_array_set_size(cutter->runs, end - loop->first >= 2 ? end : 0);
+  if (cutter->runs->len == 0)
     return;
-  guint n_before = runs->len;
-  g_array_set_size(runs, n_before + end - first);
-  for (guint i = first; i < end; i++) {
-    const Piece *piece = &g_array_index(cutter->pieces, Piece, i);
-    WplRunMark mark = {"", i == first ? piece->start.next : piece->start.done, piece->usual_end};
-    int64_t work_end = piece->usual_work_end;
-    if (i + 1 < end || (i + 1 < cutter->pieces->len && length_of(cutter, i) <= cutter->unit.length)) {
-      mark.end = piece[1].start.done;
-      work_end = piece[1].start.work_end;
-    }
-    mark.end = MAX(mark.start, mark.end);
-    g_array_index(runs, WplRun, n_before + i - first) =
-        (WplRun){mark, {mark.start, MAX(mark.end, work_end)}, .has_gpu_work = TRUE};
-  }
+  g_array_index(cutter->runs, WplRun, end - 1) = cutter->last;
+  WplRun *first = &g_array_index(cutter->runs, WplRun, loop->first);
+  *first = run_of(loop->start, first->mark.end, first->period.end);
+  g_array_remove_range(cutter->runs, 0, loop->first);
 }

@@ -76,7 +76,7 @@ void wpl_add_found_runs(WplSession *session, GArray *runs, GCancellable *cancell
       return;
   }
 
-  g_autoptr(WplCutter) cutter = wpl_cutter_new(&unit);
+  g_autoptr(WplCutter) cutter = wpl_cutter_new(&unit, runs);
   if (stretch.share == 1) {
     wpl_cutter_add(cutter, room, stretch.count + 1);
   } else {
@@ -84,7 +84,7 @@ void wpl_add_found_runs(WplSession *session, GArray *runs, GCancellable *cancell
     for (guint count; (count = wpl_sequence_read(sequence, room, MIN(size, 1024))) > 0;)
       wpl_cutter_add(cutter, room, count);
   }
-  wpl_cutter_finish(cutter, runs);
+  wpl_cutter_finish(cutter);
   if (thread == 0 && wpl_sequence_has_all_work(sequence))
     wpl_set_period_starts(session, runs);
   else

@@ -4,6 +4,6 @@
 #include "analysis/steps/run.h"
 #include "session/cursor.h"
 
-/* Appends a WplRun for each step, with its period; none if nothing of weight repeats. It reads one GPU's
- * work about once. Beside the steps themselves, memory is bounded. */
+/* Gives the empty `runs` a WplRun for each step, with its period; none if nothing of weight repeats. It reads
+ * one GPU's work about once. Beside the steps themselves, memory is bounded. */
 void wpl_add_found_runs(WplSession *session, GArray *runs, GCancellable *cancellable);

@@ -1,14 +1,13 @@
 #include "analysis/steps/levels.h"
 
 #include "analysis/spread.h"
+#include "analysis/steps/layers.h"
 
 #include <math.h>
 
 #define SEGMENTS_READ 12
 #define MOST_LEVELS 32
 #define MOST_ANCHORS_READ 256
-#define MOST_LAYERS 128
-#define MOST_KERNELS_IN_A_LAYER 200
 #define KERNELS_IN_A_SLIGHT_UNIT 8
 #define SHORTEST_USUAL_STEP_NS 100000
 #define LEAST_SHARE_OF_COPIES 0.05
@@ -28,6 +27,10 @@ typedef struct {
 
 static void clear_level(gpointer data) {
   g_free(((Level *)data)->usual);
+}
+
+static WplRounds rounds_of(const Level *level) {
+  return (WplRounds){level->anchor, level->usual, level->n_kernels, level->waits};
 }
 
 static const WplSymbol *symbol_at(const WplSequencePart *stretch, guint symbol) {
@@ -184,6 +187,11 @@ static gboolean trains(const Level *level) {
          (level->waits || level->multiplies);
 }
 
+static gboolean is_transformer_layer(const WplSequencePart *stretch, const Level *level) {
+  WplRounds rounds = rounds_of(level);
+  return !level->optimizes && wpl_is_transformer_layer(stretch, &rounds);
+}
+
 /* Layers in a step and steps in an epoch have the same form, so this weighs the signs that tell them apart.
  * Above 0, the inner level is the step. docs/steps.md gives the reasons. */
 static double weigh_inner(const WplSequencePart *stretch, const Level *outer, const Level *inner) {
@@ -221,7 +229,7 @@ static double weigh_inner(const WplSequencePart *stretch, const Level *outer, co
     weight += extra.comes_first || extra.n_kernels >= 3 ? -3 : 1;
   weight += cover < 0.8 ? -2 : 0;
   if (extra.comes_first)
-    weight -= inner->multiplies && !inner->waits ? 3 : 1.5;
+    weight -= !inner->multiplies || inner->waits ? 1.5 : is_transformer_layer(stretch, inner) ? 6 : 3;
   return weight;
 }
 
@@ -314,28 +322,9 @@ static gboolean has_weight(const WplSequencePart *stretch, const Level *level) {
          (anchor->count >= 5 && level->variety >= 5 && anchor->kernel_share * all >= rest);
 }
 
-/* The matrix products that lead into the loop with no wait between. */
-static guint count_leading_products(const WplSequencePart *stretch, const WplAnchor *anchor) {
-  guint count = 0;
-  for (guint i = anchor->places[0]; i > 0 && stretch->submissions[i].wait_end == WPL_NO_TIME; i--)
-    count += symbol_at(stretch, stretch->submissions[i - 1].symbol)->is_product;
-  return count;
-}
-
-/* In a capture of one pass through a model, only its layers repeat. They never wait, are few, and lead
- * straight on to other kernels or to the end of the capture. A round number of them is more likely a loop,
- * unless they are the backward pass, which follows a forward pass with a product for each. */
-static gboolean is_layer_of_one_pass(const WplSequencePart *stretch, const Level *level) {
-  const WplAnchor *anchor = level->anchor;
-  if (stretch->share < 1 || !level->multiplies || level->waits || level->optimizes ||
-      level->n_kernels > MOST_KERNELS_IN_A_LAYER || anchor->count > MOST_LAYERS || anchor->count < 4 ||
-      (anchor->count % 5 == 0 && count_leading_products(stretch, anchor) < anchor->count))
-    return FALSE;
-  guint n_others = 0, i = anchor->places[anchor->count - 1];
-  for (; i < stretch->count && stretch->submissions[i].wait_end == WPL_NO_TIME; i++)
-    if (level->usual[stretch->submissions[i].symbol] == 0)
-      n_others += symbol_at(stretch, stretch->submissions[i].symbol)->n_kernels;
-  return n_others >= 2 || stretch->submissions[i].wait_end == WPL_NO_TIME;
+static gboolean is_layer(const WplSequencePart *stretch, const Level *level) {
+  WplRounds rounds = rounds_of(level);
+  return level->multiplies && !level->optimizes && wpl_is_layer_of_a_pass(stretch, &rounds);
 }
 
 const WplAnchor *wpl_choose_step_anchor(const WplSequencePart *stretch, const WplAnchors *anchors) {
@@ -343,11 +332,18 @@ const WplAnchor *wpl_choose_step_anchor(const WplSequencePart *stretch, const Wp
   const Level *phase = find_main_phase(levels), *step = NULL;
   for (guint i = 0; phase != NULL && i < levels->len; i++) {
     const Level *level = &g_array_index(levels, Level, i);
-    if (is_of_phase(level, phase->anchor) && (step == NULL || weigh_inner(stretch, step, level) > 0))
-      step = level;
+    if (!is_of_phase(level, phase->anchor))
+      continue;
+    /* What repeats inside a layer is no step either. */
+    if (step != NULL && weigh_inner(stretch, step, level) <= 0) {
+      if (is_transformer_layer(stretch, level))
+        break;
+      continue;
+    }
+    if (is_layer(stretch, level))
+      break;
+    step = level;
   }
-  return step != NULL && has_weight(stretch, step) && !is_dwarfed_by_copies(stretch, step) &&
-                 !is_layer_of_one_pass(stretch, step)
-             ? step->anchor
-             : NULL;
+  return step != NULL && has_weight(stretch, step) && !is_dwarfed_by_copies(stretch, step) ? step->anchor
+                                                                                           : NULL;
 }

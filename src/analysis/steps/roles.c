@@ -79,8 +79,10 @@ static void choose_steps(GArray *runs, gboolean all_alike) {
     if (run->role == WPL_RUN_STEADY)
       *(run->has_gpu_work ? &n_working : &n_empty) += 1;
   }
+  if (n_empty == 0 || n_working < n_empty)
+    return;
   FOR_RUNS(run, runs) {
-    if (!run->has_gpu_work && n_working >= n_empty)
+    if (!run->has_gpu_work)
       run->role = WPL_RUN_OTHER;
   }
 }
@@ -147,9 +149,11 @@ static void mark_first_steps(WplSession *session, GArray *runs) {
       run->role = WPL_RUN_WARM_UP;
     n_warm += run->role == WPL_RUN_STEADY;
   }
+  if (n_warm > 0)
+    return;
   guint n_seen = 0;
   FOR_RUNS(run, runs) {
-    if (n_warm == 0 && run->role != WPL_RUN_OTHER && (n_seen++ > 0 || n_steps == 1))
+    if (run->role != WPL_RUN_OTHER && (n_seen++ > 0 || n_steps == 1))
       run->role = WPL_RUN_STEADY;
   }
 }
@@ -185,22 +189,38 @@ static guint gather_steady(const GArray *runs, int64_t *durations) {
   return count;
 }
 
-/* Slow runs straight after the warm-up belong to it: caches fill and kernels are tuned. */
-static void mark_slow_steps(GArray *runs, int64_t *durations) {
-  guint count = gather_steady(runs, durations);
+/* Slow runs straight after the warm-up belong to it: caches fill and kernels are tuned. Returns whether there
+ * were such. */
+static gboolean mark_slow_steps(GArray *runs, guint count, WplSpread spread) {
   if (count < LEAST_RUNS_TO_TELL_SLOW)
-    return;
-  WplSpread spread = wpl_spread_of(durations, count);
+    return FALSE;
+  gboolean warm_up_grew = FALSE;
   double limit =
       MAX(SLOW_FACTOR * (double)spread.median, (double)spread.median + SLOW_SPREADS * (double)spread.spread);
   WplRunRole before = WPL_RUN_OTHER;
   FOR_RUNS(run, runs) {
-    if (run->role == WPL_RUN_STEADY && (double)wpl_run_duration(run) > limit)
+    if (run->role == WPL_RUN_STEADY && (double)wpl_run_duration(run) > limit) {
       run->role =
           before == WPL_RUN_WARM_UP && count >= LEAST_RUNS_FOR_LONG_WARM_UP ? WPL_RUN_WARM_UP : WPL_RUN_SLOW;
+      warm_up_grew |= run->role == WPL_RUN_WARM_UP;
+    }
     if (run->role != WPL_RUN_OTHER && run->role != WPL_RUN_TRACED_BY_NODE)
       before = run->role;
   }
+  return warm_up_grew;
+}
+
+static WplSteps measure_steady(const GArray *runs, int64_t *durations) {
+  guint count = gather_steady(runs, durations);
+  return (WplSteps){.n_steady = count, .duration = wpl_spread_of(durations, count)};
+}
+
+/* Of two in the middle, the shorter. */
+static int64_t longest_up_to(const int64_t *durations, guint count, int64_t median) {
+  int64_t longest = 0;
+  for (guint i = 0; i < count; i++)
+    longest = MAX(longest, durations[i] <= median ? durations[i] : 0);
+  return longest;
 }
 
 static void set_means(WplSteps *steps, const int64_t *durations, int64_t typical) {
@@ -223,11 +243,10 @@ WplSteps wpl_set_roles(WplSession *session, GArray *runs, gboolean all_alike) {
   drop_untimed_steps(session, runs);
   mark_first_steps(session, runs);
   mark_steps_traced_by_node(session, runs);
-  mark_slow_steps(runs, durations);
-
-  WplSteps steps = {.n_steady = gather_steady(runs, durations)};
-  steps.duration = wpl_spread_of(durations, steps.n_steady);
-  int64_t typical = wpl_select(durations, steps.n_steady, (steps.n_steady - 1) / 2);
+  WplSteps steps = measure_steady(runs, durations);
+  if (mark_slow_steps(runs, steps.n_steady, steps.duration))
+    steps = measure_steady(runs, durations);
+  int64_t typical = longest_up_to(durations, steps.n_steady, steps.duration.median);
   set_means(&steps, durations, typical);
   guint number = 0;
   FOR_RUNS(run, runs) {

@@ -21,6 +21,11 @@ static gboolean comes_before(const Lane *a, const Lane *b) {
 }
 WPL_DEFINE_HEAP(lane_heap, Lane *, comes_before)
 
+typedef struct {
+  const WplLabel *label;
+  guint symbol;
+} Known;
+
 struct WplSequence {
   WplSession *session;
   GCancellable *cancellable;
@@ -29,7 +34,7 @@ struct WplSequence {
 
   GArray *symbols;
   GHashTable *by_key; /* uint64_t → symbol */
-  guint *by_label;    /* 0 until needed */
+  Known *by_label;    /* blank until needed */
   uint64_t *lines;    /* by site; 0 until needed */
   gboolean lines_count, has_launches;
   gboolean graphs_are_one; /* some graph launches were traced by node and others whole, with no link between
@@ -41,6 +46,7 @@ struct WplSequence {
   WplCursor *calls;
   const WplEvent *call;
   WplSubmission latest;
+  int64_t taken_end, taken_kernel_time; /* of the next submission */
   gboolean has_ended;
 };
 
@@ -95,7 +101,7 @@ WplSequence *wpl_sequence_new(WplSession *session, GCancellable *cancellable) {
                             busiest,
                             .symbols = g_array_new(FALSE, TRUE, sizeof(WplSymbol)),
                             .by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-                            .by_label = g_new0(guint, wpl_session_count(session, WPL_TABLE_LABELS) + 1),
+                            .by_label = g_new0(Known, wpl_session_count(session, WPL_TABLE_LABELS) + 1),
                             .graphs_are_one = mixes_graph_tracing(session)};
   g_array_set_size(sequence->symbols, 1);
   sequence->has_launches = wpl_sequence_count_threads(sequence) > 0;
@@ -275,9 +281,6 @@ static void add_to_mixture(const WplSequence *sequence, Mixture *mixture, guint 
 /* A graph that was timed as a whole gets the symbol of its launches that were traced by node. */
 static guint symbol_of(WplSequence *sequence, WplId label) {
   WplSession *session = sequence->session;
-  guint *symbol = &sequence->by_label[label];
-  if (*symbol != 0)
-    return *symbol;
   WplGraphNodes nodes = wpl_graph_nodes_of(session, label);
   Mixture mixture = {0};
   for (WplId id = nodes.first; id < nodes.first + nodes.count; id++) {
@@ -286,8 +289,8 @@ static guint symbol_of(WplSequence *sequence, WplId label) {
     if (part != LEFT_OUT)
       add_to_mixture(sequence, &mixture, part);
   }
-  return *symbol = nodes.count > 0 ? intern(sequence, mixture.key, mixture.symbol)
-                                   : symbol_of_label(sequence, wpl_session_label(session, label));
+  return nodes.count > 0 ? intern(sequence, mixture.key, mixture.symbol)
+                         : symbol_of_label(sequence, wpl_session_label(session, label));
 }
 
 uint64_t wpl_sequence_lines_of(WplSequence *sequence, WplId stack) {
@@ -309,44 +312,60 @@ void wpl_sequence_tell_lines_apart(WplSequence *sequence) {
   sequence->lines_count = TRUE;
 }
 
-/* A graph that a kernel launches has no call, and so no place in the order of the calls. */
-static gboolean is_launched_by_gpu(const WplSequence *sequence, const WplEvent *work) {
-  return work->launched == WPL_NO_TIME && sequence->has_launches &&
-         wpl_session_label(sequence->session, work->label)->kind == WPL_KIND_GRAPH;
+/* Takes the first work from the lanes, and counts its times. */
+static guint take_one(WplSequence *sequence, const WplLabel **label) {
+  Lane *lane = sequence->heap[0];
+  const WplEvent *work = lane->work;
+  Known *known = &sequence->by_label[work->label];
+  if (known->symbol == 0)
+    *known = (Known){wpl_session_label(sequence->session, work->label), symbol_of(sequence, work->label)};
+  *label = known->label;
+  /* A graph that a kernel launches has no call, and so no place in the order of the calls. */
+  gboolean is_launched_by_gpu =
+      work->launched == WPL_NO_TIME && sequence->has_launches && known->label->kind == WPL_KIND_GRAPH;
+  guint symbol = is_launched_by_gpu ? LEFT_OUT : known->symbol;
+  if (symbol != LEFT_OUT) {
+    sequence->taken_end = MAX(sequence->taken_end, work->end);
+    if (g_array_index(sequence->symbols, WplSymbol, symbol).n_kernels > 0)
+      wpl_add_to(&sequence->taken_kernel_time, wpl_event_duration(work));
+  }
+  gboolean has_more = advance(lane);
+  if (!has_more)
+    lane = sequence->heap[--sequence->heap_size];
+  if (!has_more || sequence->heap_size > 1)
+    lane_heap_replace_first(sequence->heap, sequence->heap_size, lane);
+  return symbol;
 }
 
-/* Takes the work of the next call from the lanes. Returns its symbol. A graph's nodes start in any order. */
-static guint take_work(WplSequence *sequence, WplSubmission *taken) {
+static gboolean has_work_of(const WplSequence *sequence, int64_t launched) {
+  return sequence->heap_size > 0 && sequence->heap[0]->launched == launched;
+}
+
+/* Takes the work of the next call. Returns its symbol. A graph's nodes start in any order. */
+static guint take_work(WplSequence *sequence, WplId stack) {
   int64_t launched = sequence->heap[0]->launched;
-  guint first = LEFT_OUT;
-  taken->stack = sequence->heap[0]->work->stack;
+  const WplLabel *label;
+  guint symbol = take_one(sequence, &label), first = LEFT_OUT;
+  if (!has_work_of(sequence, launched) && !sequence->lines_count && !(label->flags & WPL_LABEL_GRAPH_NODE))
+    return symbol;
   gboolean is_mixed = FALSE, is_whole_graph = FALSE;
   Mixture mixture = {0};
-  while (sequence->heap_size > 0 && sequence->heap[0]->launched == launched) {
-    Lane *lane = sequence->heap[0];
-    guint symbol =
-        is_launched_by_gpu(sequence, lane->work) ? LEFT_OUT : symbol_of(sequence, lane->work->label);
+  for (;; symbol = take_one(sequence, &label)) {
     if (symbol != LEFT_OUT) {
-      const WplSymbol *part = &g_array_index(sequence->symbols, WplSymbol, symbol);
-      const WplLabel *label = wpl_session_label(sequence->session, lane->work->label);
       is_mixed |= first != LEFT_OUT && (symbol != first || !sequence->graphs_are_one);
       is_mixed |= !sequence->graphs_are_one && (label->flags & WPL_LABEL_GRAPH_NODE) != 0;
       is_whole_graph |= label->kind == WPL_KIND_GRAPH;
       first = MIN(first, symbol);
       add_to_mixture(sequence, &mixture, symbol);
-      taken->end = MAX(taken->end, lane->work->end);
-      if (part->n_kernels > 0)
-        wpl_add_to(&taken->kernel_time, wpl_event_duration(lane->work));
     }
-    if (!advance(lane))
-      lane = sequence->heap[--sequence->heap_size];
-    lane_heap_replace_first(sequence->heap, sequence->heap_size, lane);
+    if (!has_work_of(sequence, launched))
+      break;
   }
   if (is_mixed)
     return intern(sequence, mixture.key, mixture.symbol);
   if (!sequence->lines_count || is_whole_graph || first == LEFT_OUT)
     return first;
-  return intern(sequence, mixture.key + wpl_sequence_lines_of(sequence, taken->stack),
+  return intern(sequence, mixture.key + wpl_sequence_lines_of(sequence, stack),
                 g_array_index(sequence->symbols, WplSymbol, first));
 }
 
@@ -355,30 +374,36 @@ static gboolean is_wait(const WplSequence *sequence) {
          wpl_session_label(sequence->session, sequence->call->label)->kind == WPL_KIND_CALL_WAIT;
 }
 
-static gboolean read_one(WplSequence *sequence) {
+static gboolean read_one(WplSequence *sequence, const WplSubmission *latest, WplSubmission *next) {
   int64_t wait_end = WPL_NO_TIME;
   while (sequence->heap_size > 0 && !(sequence->thread != 0 && sequence->call == NULL)) {
     int64_t launched = sequence->heap[0]->launched;
-    WplSubmission next = sequence->latest;
-    next.digest += (uint32_t)(scramble(next.symbol) >> 32);
-    next.symbol = take_work(sequence, &next);
+    WplId stack = sequence->heap[0]->work->stack;
+    sequence->taken_end = latest->end;
+    sequence->taken_kernel_time = latest->kernel_time;
+    guint symbol = take_work(sequence, stack);
     for (; sequence->call != NULL && sequence->call->start < launched;
          sequence->call = wpl_cursor_next(sequence->calls))
       if (is_wait(sequence))
         wait_end = MAX(wait_end, sequence->call->end);
-    if (next.symbol == LEFT_OUT ||
+    if (symbol == LEFT_OUT ||
         (sequence->thread != 0 && (sequence->call == NULL || sequence->call->start != launched)))
       continue;
-    next.time = MAX(next.time, launched);
-    next.wait_end = MIN(wait_end, next.time);
-    sequence->latest = next;
+    int64_t time = MAX(latest->time, launched);
+    *next = (WplSubmission){time,
+                            sequence->taken_end,
+                            sequence->taken_kernel_time,
+                            MIN(wait_end, time),
+                            symbol,
+                            stack,
+                            latest->digest + (uint32_t)(scramble(latest->symbol) >> 32)};
     return TRUE;
   }
   if (sequence->has_ended)
     return FALSE;
   while (sequence->call != NULL && !is_wait(sequence))
     sequence->call = wpl_cursor_next(sequence->calls);
-  WplSubmission *last = &sequence->latest;
+  WplSubmission *last = memcpy(next, latest, sizeof *next);
   last->wait_end = wait_end == WPL_NO_TIME && sequence->call != NULL ? sequence->call->end : wait_end;
   last->time = MAX(last->time + 1, MAX(last->end, last->wait_end));
   last->digest += (uint32_t)(scramble(last->symbol) >> 32);
@@ -389,7 +414,10 @@ static gboolean read_one(WplSequence *sequence) {
 
 guint wpl_sequence_read(WplSequence *sequence, WplSubmission *submissions, guint most) {
   guint count = 0;
-  while (count < most && read_one(sequence))
-    submissions[count++] = sequence->latest;
+  while (count < most &&
+         read_one(sequence, count > 0 ? &submissions[count - 1] : &sequence->latest, &submissions[count]))
+    count++;
+  if (count > 0)
+    sequence->latest = submissions[count - 1];
   return count;
 }
