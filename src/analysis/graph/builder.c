@@ -4,6 +4,7 @@
 #include "analysis/graph/set-aside.h"
 #include "analysis/graph/threads.h"
 #include "analysis/graph/walker.h"
+#include "session/codec/block.h"
 #include "session/sums.h"
 
 #include <string.h>
@@ -129,7 +130,11 @@ static void add_loose_work(Builder *builder, int64_t time, int64_t now) {
        builder->loose = work->next) {
     WplTask task = work_task(builder, work, 0);
     gboolean has_call = work->event.launched != WPL_NO_TIME;
-    if ((has_call && focus->match == WPL_MATCH_LAUNCHED_IN) || task.start < focus->counted.start)
+    gboolean is_left_over =
+        wpl_event_launch_time(&work->event, wpl_session_lane(builder->session, work->event.lane)) ==
+        WPL_BEFORE_CAPTURE;
+    if (((has_call || is_left_over) && focus->match == WPL_MATCH_LAUNCHED_IN) ||
+        task.start < focus->counted.start)
       task.flags = WPL_TASK_EARLIER;
     WplTaskId before = wpl_queues_last(builder->queues, task.owner), launch = 0;
     if (!has_call && task.flags == 0 && task.start <= now &&
