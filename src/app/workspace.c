@@ -105,8 +105,12 @@ static double upper_height(WplWorkspace *self, int width, int height) {
     share = MAX(TIMELINE_SHARE * height, banner + around_rows + MIN(window, LAPTOP_HEIGHT) / 2.0 + 1);
     share = MIN(share, height - LEAST_LOWER_HEIGHT);
   }
-  if (gtk_widget_get_visible(self->tabs_box) && shown_place(self) == WPL_PANE_FULL_TAB)
-    share = MIN(share, SHARE_OVER_FULL_TAB * height);
+  if (gtk_widget_get_visible(self->tabs_box) && shown_place(self) == WPL_PANE_FULL_TAB) {
+    GtkWidget *tab = gtk_stack_get_visible_child(self->tabs);
+    share = type_of(tab)->height != NULL
+                ? MAX(SHARE_OVER_FULL_TAB * height, height - type_of(tab)->height(tab))
+                : MIN(share, SHARE_OVER_FULL_TAB * height);
+  }
   return MIN(share, MAX(LEAST_UPPER_HEIGHT, banner + self->timeline_height + ROOM_BELOW_ROWS));
 }
 

@@ -230,8 +230,11 @@ void wpl_draw_strip(const WplCanvas *canvas, WplSpans spans, WplBox box) {
 void wpl_draw_named_strip(const WplCanvas *canvas, WplSpans spans, WplBox box) {
   WplCanvas unflagged = *canvas;
   unflagged.findings = NULL;
-  wpl_draw_strip(canvas, spans, box);
   Lane lane = lane_in(&unflagged, 0, box);
+  lane.query = canvas->matches != NULL ? wpl_span_cache_query(canvas->matches) : NULL;
+  add_specks(&lane, spans, lane.query != NULL);
+  add_boxes(&lane, spans);
+  draw_bars(&lane);
   draw_names_and_flags(&lane, spans);
 }
 

@@ -9,7 +9,7 @@
 #define MOST_PINNED 0.7 /* of the rows' height */
 
 static double fixed_height(const WplRowList *rows) {
-  return OVERVIEW_HEIGHT + 2 * (rows->pitch + 2);
+  return rows->lies_under_other ? rows->pitch + 2 : OVERVIEW_HEIGHT + 2 * (rows->pitch + 2);
 }
 
 double wpl_layout_natural_height(const WplRowList *rows) {
@@ -19,8 +19,8 @@ double wpl_layout_natural_height(const WplRowList *rows) {
 WplLayout wpl_layout_of(const WplRowList *rows, double width, double height, double scroll) {
   double room = MAX(0, height - fixed_height(rows));
   double pinned = MIN(rows->pinned.height, MAX(floor(room * MOST_PINNED), room - rows->scrolled.height));
-  const double heights[WPL_N_ZONES] = {OVERVIEW_HEIGHT, rows->pitch + 2, pinned, room - pinned,
-                                       rows->pitch + 2};
+  const double heights[WPL_N_ZONES] = {rows->lies_under_other ? 0 : OVERVIEW_HEIGHT, rows->pitch + 2, pinned,
+                                       room - pinned, rows->lies_under_other ? 0 : rows->pitch + 2};
   WplLayout layout = {
       .rows = rows,
       .width = width,

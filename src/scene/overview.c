@@ -21,6 +21,9 @@ int64_t wpl_overview_start(const WplRuns *runs) {
           ? wpl_runs_get(runs, 1)->mark.start
           : wpl_session_run_mark(session, MIN(1, wpl_session_count(session, WPL_TABLE_RUNS)))->start;
   int64_t start = MAX(first_work, first_run);
+  int64_t steady = wpl_runs_origin(runs) == WPL_RUNS_FOUND ? wpl_runs_steady_span(runs).start : start;
+  if (steady - start > end - steady)
+    start = steady;
   return start < end && start > end / 2 ? start - (end - start) / 10 : 0;
 }
 

@@ -5,7 +5,8 @@
 #include "scene/layout.h"
 
 /* Where the overview should begin. Most recordings are mostly start-up, which would leave the runs a few
- * pixels; then this is shortly before the first run's first GPU work, and otherwise 0. */
+ * pixels; then this is shortly before the first run's first GPU work, and otherwise 0. A warm-up that
+ * outlasts all that follows it counts as start-up. */
 int64_t wpl_overview_start(const WplRuns *runs);
 
 /* Begins a frame of `spans`, which spans `whole`. */

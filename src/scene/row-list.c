@@ -321,7 +321,7 @@ void wpl_row_list_show_phases(WplRowList *rows, WplRange run) {
       continue;
     n_tried++;
     row->phases = wpl_find_phase_lane(rows->session, row->lanes, run);
-    row->folded |= row->phases != 0 && row->lanes.count > MOST_LANES_AROUND_PHASES;
+    row->folded |= (row->phases != 0 || n_tried > 1) && row->lanes.count > MOST_LANES_AROUND_PHASES;
     if (row->phases != 0 && (row->heading->kinds & WPL_KINDS(WPL_KIND_CALL_LAUNCH)) != 0)
       show_phases_on_devices(rows, wpl_session_thread(rows->session, row->owner)->process, row->phases);
   }

@@ -16,8 +16,9 @@ typedef struct {
   WplTimelineRow **by_lane; /* NULL for a lane that no row shows */
   WplKinds all_kinds;
   WplRowStack pinned, scrolled;
-  WplKinds kinds; /* rows with none of these are left out; 0 lets all pass */
-  double pitch;   /* from one lane to the next */
+  WplKinds kinds;            /* rows with none of these are left out; 0 lets all pass */
+  double pitch;              /* from one lane to the next */
+  gboolean lies_under_other; /* timeline, whose overview and legend serve for both */
 } WplRowList;
 
 /* Starts out with what would bury the rest folded: deep stacks, many streams, all but the busiest threads. */
@@ -29,7 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplRowList, wpl_row_list_free)
 void wpl_row_list_arrange(WplRowList *rows);
 void wpl_row_list_set_line_height(WplRowList *rows, double line_height);
 /* Opens deep stacks at the depth that splits `run`, a run's time on the CPU, into its parts, and shows those
- * under the GPUs too. It reads a few tiles for each thread, so use a worker. */
+ * under the GPUs too. Deep stacks with no such parts are folded, but for the first. It reads a few tiles for
+ * each thread, so use a worker. */
 void wpl_row_list_show_phases(WplRowList *rows, WplRange run);
 void wpl_row_list_fold_all(WplRowList *rows, gboolean folded);
 /* Unfolds what hides or squeezes a lane. */

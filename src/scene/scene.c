@@ -75,11 +75,13 @@ static void draw(const WplCanvas *canvas, const WplFrame *frame, WplSpanCache *o
                  frame->is_predicted ? _("Predicted times")
                  : frame->zero != 0  ? _("From the run’s start")
                                      : "");
-  wpl_draw_overview(canvas, layout, overview, frame->whole);
+  if (!layout->rows->lies_under_other)
+    wpl_draw_overview(canvas, layout, overview, frame->whole);
   wpl_draw_rows(canvas, frame);
   if (frame->path != NULL)
     wpl_draw_path(canvas, layout, frame->path);
-  wpl_draw_legend(canvas, layout, frame->path != NULL);
+  if (!layout->rows->lies_under_other)
+    wpl_draw_legend(canvas, layout, frame->path != NULL);
   wpl_draw_range(canvas, layout, frame->selected_range, wpl_canvas_color(canvas, WPL_COLOR_ACCENT));
   wpl_draw_range(canvas, layout, frame->zoom_range, wpl_canvas_color(canvas, WPL_COLOR_DIM_TEXT));
   if (!wpl_event_is_same(&frame->pointed.event, &frame->selected.event))

@@ -269,6 +269,28 @@ static void test_overview_leaves_out_a_long_start_up(void) {
   g_assert_cmpint(wpl_overview_start(prompt_runs), ==, 0);
 }
 
+static void test_overview_leaves_out_a_long_warm_up(void) {
+  WplSketch sketch = wpl_sketch_new();
+  int64_t time = 0;
+  for (int step = 0; step < 20; step++) {
+    for (int i = 0; i < 3; i++) {
+      const char *names[] = {"forward", "backward", "update"};
+      int64_t length = (step == 0 ? 4000 : 100) * US;
+      wpl_sketch_call(&sketch, "cudaLaunchKernel", time, time + 5 * US);
+      wpl_sketch_add(&sketch, (WplLabel){names[i], .kind = WPL_KIND_KERNEL}, time + 10 * US, time + length,
+                     0);
+      time += length;
+    }
+    wpl_sketch_call(&sketch, "cudaDeviceSynchronize", time - 50 * US, time + 5 * US);
+    time += 10 * US;
+  }
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
+  g_assert_cmpuint(wpl_runs_count(runs), ==, 20);
+  g_assert_cmpint(wpl_overview_start(runs), >, 11000 * US);
+  g_assert_cmpint(wpl_overview_start(runs), <, 12000 * US);
+}
+
 static void test_export(void) {
   WplSketch nothing = wpl_sketch_new();
   g_autoptr(WplSession) empty = wpl_sketch_finish(&nothing), crowded = wpl_crowded_session(500, 200);
@@ -443,6 +465,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scene/names", test_names_legend_and_warnings);
   g_test_add_func("/scene/covered", test_covered_work_shows_when_it_matches_or_is_selected);
   g_test_add_func("/scene/overview", test_overview_leaves_out_a_long_start_up);
+  g_test_add_func("/scene/overview-after-warm-up", test_overview_leaves_out_a_long_warm_up);
   g_test_add_func("/scene/inferred-and-untimed", test_inferred_and_untimed_events_are_marked);
   g_test_add_func("/scene/counters", test_named_counters_have_rows_with_their_unit);
   g_test_add_func("/scene/critical-path", test_the_critical_path_is_lit);

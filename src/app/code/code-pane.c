@@ -298,14 +298,17 @@ static void timing_work(gpointer data, const WplProgress *progress) {
     timing->costliest = wpl_costliest_site(session, &timing->focus, lines, &timing->costliest_kernel);
 }
 
+static void open_on(WplCodePane *self, WplId site, WplId kernel) {
+  start_load(self, (Load){.request.site = site, .reveal = TRUE});
+  set_subject(self, kernel, site);
+}
+
 static void timing_done(gpointer owner, gpointer data) {
   WplCodePane *self = owner;
   Timing *timing = data;
   wpl_code_sheet_take_times(self->sheet, &timing->times);
-  if (self->has_been_asked || timing->costliest == 0)
-    return;
-  start_load(self, (Load){.request.site = timing->costliest, .reveal = TRUE});
-  set_subject(self, timing->costliest_kernel, timing->costliest);
+  if (!self->has_been_asked && timing->costliest != 0)
+    open_on(self, timing->costliest, timing->costliest_kernel);
 }
 
 static void timing_free(gpointer data) {
@@ -315,13 +318,35 @@ static void timing_free(gpointer data) {
   g_free(timing);
 }
 
+static gboolean is_diagnosed(WplCodePane *self) {
+  return wpl_model_get_findings(self->model) != NULL || wpl_model_get_diagnosis_cancelled(self->model);
+}
+
 static void on_range_changed(WplCodePane *self) {
   static const WplJobKind kind = {timing_work, timing_done, timing_free, .keeps_up = TRUE};
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || wpl_session_count(session_of(self), WPL_TABLE_SOURCES) == 0)
     return;
   Timing timing = {wpl_runs_ref(wpl_model_get_runs(self->model)), *wpl_model_get_focus(self->model),
-                   self->kernel, self->compiled, !self->has_been_asked};
+                   self->kernel, self->compiled, !self->has_been_asked && is_diagnosed(self)};
   wpl_job_start(&self->timing, &kind, self, g_memdup2(&timing, sizeof timing));
+}
+
+/* The pane opens on the line of the first finding, or else on the costliest line. */
+static void on_findings_changed(WplCodePane *self) {
+  if (self->has_been_asked || !is_diagnosed(self))
+    return;
+  const WplFindings *findings = wpl_model_get_findings(self->model);
+  const WplFinding *first =
+      findings != NULL && wpl_findings_count_major(findings) > 0 ? wpl_findings_get(findings, 0) : NULL;
+  if (first == NULL || wpl_session_site(session_of(self), first->site)->line == 0) {
+    on_range_changed(self);
+    return;
+  }
+  const WplLabel *label = wpl_session_label(session_of(self), first->event.label);
+  gboolean is_in_kernel = label->kind == WPL_KIND_KERNEL && label->site != 0 &&
+                          wpl_session_site(session_of(self), label->site)->source ==
+                              wpl_session_site(session_of(self), first->site)->source;
+  open_on(self, first->site, is_in_kernel ? first->event.label : 0);
 }
 
 /* From a line to its events */
@@ -513,6 +538,7 @@ GtkWidget *wpl_code_pane_new(WplModel *model) {
   g_signal_connect_swapped(model, "selection-changed", G_CALLBACK(on_selection_changed), self);
   g_signal_connect_swapped(model, "show-site", G_CALLBACK(on_site_wanted), self);
   g_signal_connect_swapped(model, "range-changed", G_CALLBACK(on_range_changed), self);
+  g_signal_connect_swapped(model, "findings-changed", G_CALLBACK(on_findings_changed), self);
   wpl_files_button_set_session(self->files_button, session_of(self));
   if (wpl_session_count(session_of(self), WPL_TABLE_SOURCES) > 0)
     show_empty(self, _("No Event Selected"), _("Select a kernel, function or loop to see its code."));
@@ -522,5 +548,6 @@ GtkWidget *wpl_code_pane_new(WplModel *model) {
                  "-lineinfo."));
   g_signal_connect_after(self, "map", G_CALLBACK(on_range_changed), NULL);
   on_selection_changed(self);
+  on_findings_changed(self);
   return GTK_WIDGET(self);
 }

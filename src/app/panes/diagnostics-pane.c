@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 #define CARDS_AT_A_TIME 30
+#define CARD_MARGIN 6
 
 #define WPL_TYPE_DIAGNOSTICS_PANE (wpl_diagnostics_pane_get_type())
 G_DECLARE_FINAL_TYPE(WplDiagnosticsPane, wpl_diagnostics_pane, WPL, DIAGNOSTICS_PANE, GtkBox)
@@ -16,11 +17,12 @@ struct _WplDiagnosticsPane {
   GtkProgressBar *progress;
   GtkLabel *scope;
   GtkListBox *cards;
-  GtkWidget *placeholder;
+  GtkWidget *placeholder, *viewport;
   GtkButton *more, *predict;
   WplModel *model;
   WplFindings *findings; /* those on the cards */
   guint n_cards;
+  double height; /* of the viewport */
 };
 
 G_DEFINE_FINAL_TYPE(WplDiagnosticsPane, wpl_diagnostics_pane, GTK_TYPE_BOX)
@@ -63,6 +65,24 @@ static void on_card_activated(WplDiagnosticsPane *self, WplFindingCard *card) {
   wpl_finding_card_expand(card);
   wpl_finding_card_reveal(card);
   gtk_list_box_select_row(self->cards, GTK_LIST_BOX_ROW(card));
+}
+
+static gboolean scroll_to_chosen(GtkWidget *widget, GdkFrameClock *clock, gpointer data) {
+  WplDiagnosticsPane *self = WPL_DIAGNOSTICS_PANE(widget);
+  GtkListBoxRow *card = gtk_list_box_get_selected_row(self->cards);
+  graphene_rect_t box;
+  if (card != NULL &&
+      gtk_widget_compute_bounds(GTK_WIDGET(card), gtk_widget_get_first_child(self->viewport), &box))
+    gtk_adjustment_clamp_page(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->viewport)),
+                              box.origin.y - CARD_MARGIN, box.origin.y + box.size.height + CARD_MARGIN);
+  return G_SOURCE_REMOVE;
+}
+
+/* Choosing a finding may unfold rows of the timeline, which then takes height from this pane. */
+static void on_viewport_changed(WplDiagnosticsPane *self, GtkAdjustment *adjustment) {
+  if (gtk_adjustment_get_page_size(adjustment) < self->height)
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), scroll_to_chosen, NULL, NULL);
+  self->height = gtk_adjustment_get_page_size(adjustment);
 }
 
 /* Selecting a flagged event marks its card. */
@@ -133,6 +153,8 @@ static GtkWidget *create(WplModel *model) {
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(model, "diagnosis-advanced", G_CALLBACK(gtk_progress_bar_set_fraction),
                           self->progress, G_CONNECT_SWAPPED);
+  g_signal_connect_object(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->viewport)), "changed",
+                          G_CALLBACK(on_viewport_changed), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET(self);
 }
 
@@ -153,6 +175,7 @@ static void wpl_diagnostics_pane_class_init(WplDiagnosticsPaneClass *class) {
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, scope);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, cards);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, placeholder);
+  gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, viewport);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, more);
   gtk_widget_class_bind_template_child(widget_class, WplDiagnosticsPane, predict);
   gtk_widget_class_bind_template_callback(widget_class, on_more);

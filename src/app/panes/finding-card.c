@@ -25,7 +25,7 @@ static void set_paragraph(GtkLabel *label, const char *lead_in, const char *text
   g_autofree char *clipped = wpl_wording_clip(text);
   g_autofree char *markup = g_markup_printf_escaped("<b>%s</b> %s", lead_in, clipped);
   gtk_label_set_markup(label, markup);
-  wpl_paragraph_keep_figures_whole(label);
+  wpl_paragraph_guide_breaks(label);
   gtk_widget_set_visible(GTK_WIDGET(label), *text != '\0');
 }
 
@@ -42,8 +42,13 @@ static void show_links(WplFindingCard *self) {
             : g_strdup("");
     g_string_append(links, link);
   }
-  if (links->len == 0)
+  if (links->len == 0) {
+    /* The message takes their place, beside the buttons. */
+    gtk_widget_hide(GTK_WIDGET(self->message));
+    gtk_label_set_text(self->links, gtk_label_get_text(self->message));
+    wpl_paragraph_guide_breaks(self->links);
     return;
+  }
   g_autofree char *lead_in = g_markup_printf_escaped("<span alpha='60%%'>%s</span>", _("Relevant code"));
   gtk_label_set_markup(self->links, g_string_prepend(links, lead_in)->str);
 }
@@ -97,7 +102,7 @@ GtkWidget *wpl_finding_card_new(WplModel *model, WplFindings *findings, guint in
   g_autofree char *message = wpl_wording_clip(finding->message);
   gtk_label_set_text(self->title, finding->title);
   gtk_label_set_text(self->message, message);
-  wpl_paragraph_keep_figures_whole(self->message);
+  wpl_paragraph_guide_breaks(self->message);
   set_paragraph(self->details, _("Additional info:"), finding->details);
   set_paragraph(self->suggestion, _("Try:"), finding->suggestion);
   show_saving(self);

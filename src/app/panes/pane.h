@@ -20,6 +20,7 @@ typedef struct {
   guint (*count)(
       WplModel *model); /* optional: shown after the title, and asked when findings or assumptions change */
   gboolean (*applies)(WplSession *session); /* optional: other sessions go without the pane */
+  int (*height)(GtkWidget *pane);           /* optional: a full tab and its title need no more than this */
 } WplPaneType;
 
 /* Tables wait this long for a drag or zoom to end. */

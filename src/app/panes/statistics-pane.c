@@ -3,6 +3,7 @@
 #include "app/panes/stack-view.h"
 #include "app/panes/statistics-figures.h"
 #include "app/widgets/histogram-view.h"
+#include "app/widgets/paragraph.h"
 #include "app/widgets/placeholder.h"
 #include "app/widgets/roofline-view.h"
 #include "app/widgets/traffic-view.h"
@@ -53,6 +54,7 @@ static void show_name(WplStatisticsPane *self, const WplEvent *event) {
   own.name = own_name;
   g_autofree char *name = wpl_label_caption(&own), *full = wpl_wording_clip(own_name);
   gtk_label_set_text(self->name, name);
+  wpl_paragraph_guide_breaks(self->name);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->name), full);
   gtk_label_set_text(self->kind, wpl_kind_title(label->kind));
   const char *caveat = wpl_label_caveat(label);

@@ -196,7 +196,7 @@ static void show_bound(WplSummaryPane *self) {
       wpl_graph_is_sampled(wpl_path_graph(path)) ? _("This is estimated from parts of the range.") : NULL;
   g_autofree char *text = g_strjoin(" ", clipped, caveat, NULL);
   gtk_label_set_text(self->sentence, text);
-  wpl_paragraph_keep_figures_whole(self->sentence);
+  wpl_paragraph_guide_breaks(self->sentence);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->path_lit),
                               wpl_graph_infers_waits(wpl_path_graph(path))
                                   ? _("This trace does not say what its waits wait for, so that is inferred.")

@@ -10,6 +10,8 @@
 
 #define TABLE_WIDTH 600
 #define MARGIN 6
+#define HEIGHT_AROUND_ROWS 170
+#define ROW_HEIGHT 26
 
 #define WPL_TYPE_RANKS_PANE (wpl_ranks_pane_get_type())
 G_DECLARE_FINAL_TYPE(WplRanksPane, wpl_ranks_pane, WPL, RANKS_PANE, AdwBin)
@@ -19,7 +21,8 @@ struct _WplRanksPane {
   WplModel *model;
   WplHeatMap *map;
   GtkDropDown *time;
-  GtkLabel *caption;
+  GtkLabel *caption, *verdict;
+  guint n_ranks;
   guint first_run, last_run; /* of the map; 0 while it is empty */
   WplJob reading;
 };
@@ -78,6 +81,26 @@ static void refresh(gpointer pane) {
                 g_memdup2(&(Work){wpl_runs_ref(wpl_model_get_runs(self->model))}, sizeof(Work)));
 }
 
+static const WplFinding *find_straggler(const WplFindings *findings) {
+  for (guint i = 0; i < wpl_findings_count(findings); i++)
+    if (g_str_equal(wpl_findings_get(findings, i)->id, "straggler"))
+      return wpl_findings_get(findings, i);
+  return NULL;
+}
+
+/* It stays, faint, while the next one is worked out. */
+static void show_verdict(WplRanksPane *self) {
+  const WplFindings *findings = wpl_model_get_findings(self->model);
+  gtk_widget_set_opacity(GTK_WIDGET(self->verdict), findings != NULL ? 1 : 0.3);
+  if (findings == NULL)
+    return;
+  const WplFinding *straggler = find_straggler(findings);
+  g_autofree char *text = straggler != NULL
+                              ? g_strdup_printf(_("The other ranks wait for %s."), straggler->subject)
+                              : g_strdup(_("No rank was found to hold the others up here."));
+  gtk_label_set_text(self->verdict, text);
+}
+
 static GtkWidget *make_map_side(WplRanksPane *self) {
   const char *titles[WPL_N_RANK_TIMES + 1] = {0};
   for (WplRankTime time = 0; time < WPL_N_RANK_TIMES; time++)
@@ -105,13 +128,27 @@ static GtkWidget *make_map_side(WplRanksPane *self) {
 static GtkWidget *create(WplModel *model) {
   WplRanksPane *self = g_object_new(WPL_TYPE_RANKS_PANE, NULL);
   self->model = g_object_ref(model);
-  adw_bin_set_child(ADW_BIN(self),
-                    g_object_new(GTK_TYPE_PANED, "start-child", wpl_rank_tables_new(model), "end-child",
-                                 make_map_side(self), "position", TABLE_WIDTH, "resize-start-child", FALSE,
-                                 "shrink-end-child", FALSE, NULL));
+  g_autoptr(WplRanks) ranks = wpl_ranks_new(wpl_model_get_session(model));
+  self->n_ranks = ranks->count;
+  self->verdict = g_object_new(GTK_TYPE_LABEL, "visible", ranks->count > 1, "xalign", 0.0, "ellipsize",
+                               PANGO_ELLIPSIZE_END, "single-line-mode", TRUE, "css-classes",
+                               (const char *[]){"lead-in", NULL}, NULL);
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+  gtk_box_append(GTK_BOX(box), GTK_WIDGET(self->verdict));
+  gtk_box_append(GTK_BOX(box),
+                 g_object_new(GTK_TYPE_PANED, "start-child", wpl_rank_tables_new(model), "end-child",
+                              make_map_side(self), "position", TABLE_WIDTH, "resize-start-child", FALSE,
+                              "shrink-end-child", FALSE, "vexpand", TRUE, NULL));
+  adw_bin_set_child(ADW_BIN(self), box);
+  g_signal_connect_object(model, "findings-changed", G_CALLBACK(show_verdict), self, G_CONNECT_SWAPPED);
+  show_verdict(self);
   wpl_pane_follow(self, model, (const char *const[]){"runs-changed", NULL}, refresh);
   wpl_pane_rest_when_hidden(self, &self->reading);
   return GTK_WIDGET(self);
+}
+
+static int height(GtkWidget *pane) {
+  return HEIGHT_AROUND_ROWS + ROW_HEIGHT * (int)WPL_RANKS_PANE(pane)->n_ranks;
 }
 
 static gboolean applies(WplSession *session) {
@@ -133,4 +170,5 @@ static void wpl_ranks_pane_class_init(WplRanksPaneClass *class) {
 
 static void wpl_ranks_pane_init(WplRanksPane *self) {}
 
-const WplPaneType wpl_ranks_pane = {WPL_PANE_FULL_TAB, create, "ranks", N_("Ranks"), .applies = applies};
+const WplPaneType wpl_ranks_pane = {WPL_PANE_FULL_TAB,  create,          "ranks", N_("Ranks"),
+                                    .applies = applies, .height = height};

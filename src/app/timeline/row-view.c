@@ -129,7 +129,11 @@ void wpl_row_view_fold_all(WplRowView *self, gboolean folded) {
 }
 
 void wpl_row_view_unfold_lane(WplRowView *self, WplId lane) {
+  double before = self->rows->scrolled.height;
   wpl_row_list_unfold_lane(self->rows, lane);
+  /* A deep stack would push out of sight the idle GPU that its event is shown for. */
+  if (self->least_height > 0 && self->rows->scrolled.height > before && self->rows->pinned.rows->len == 0)
+    wpl_row_list_keep_gpu_in_sight(self->rows, gtk_adjustment_get_page_size(self->scroll));
   rearrange(self);
 }
 

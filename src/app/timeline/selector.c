@@ -8,6 +8,8 @@
 
 #include <glib/gi18n.h>
 
+#define LEAST_GAP_SHARE 0.1 /* of the view, for a gap to stand out */
+
 #define MOST_WAITING_REQUESTS 16 /* a held key must not run on after it is let go */
 
 struct WplSelector {
@@ -200,21 +202,25 @@ void wpl_selector_change_row(WplSelector *self, int direction) {
 }
 
 /* The event of a finding about idle time may only lie beside the gap, or far around it. */
-static WplRange range_to_show(WplSelector *self, const WplEvent *event) {
+static WplView view_to_show(WplSelector *self, const WplEvent *event) {
+  WplView now = wpl_navigation_target(self->navigation);
   WplFindings *findings = wpl_model_get_findings(self->model);
   for (guint i = 0; findings != NULL && i < wpl_findings_count(findings); i++) {
     const WplFinding *finding = wpl_findings_get(findings, i);
-    if (wpl_event_is_same(&finding->event, event) && wpl_range_duration(finding->gap) > 0)
-      return finding->gap;
+    int64_t gap = wpl_range_duration(finding->gap);
+    if (!wpl_event_is_same(&finding->event, event) || gap <= 0)
+      continue;
+    return (double)gap < now.duration * LEAST_GAP_SHARE
+               ? wpl_view_of_range((WplRange){finding->gap.start - gap, finding->gap.end + gap})
+               : wpl_view_showing(now, finding->gap);
   }
-  return wpl_event_range(event);
+  return wpl_view_showing(now, wpl_event_range(event));
 }
 
 static void reveal(WplSelector *self, const WplEvent *event) {
   wpl_row_view_unfold_lane(self->rows, event->lane);
   wpl_row_view_scroll_to_event(self->rows, event);
-  WplView view = wpl_view_showing(wpl_navigation_target(self->navigation), range_to_show(self, event));
-  wpl_navigation_move(self->navigation, view, WPL_MOVE_JUMP);
+  wpl_navigation_move(self->navigation, view_to_show(self, event), WPL_MOVE_JUMP);
 }
 
 typedef struct {

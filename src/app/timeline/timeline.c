@@ -189,6 +189,7 @@ static GtkWidget *make(WplModel *model, gboolean is_predicted) {
   self->model = g_object_ref(model);
   self->is_predicted = is_predicted;
   self->scene = wpl_scene_new_for_rows(wpl_model_take_rows(model), redraw, self);
+  wpl_scene_rows(self->scene)->lies_under_other = is_predicted;
   self->pixels = wpl_pixels_new(widget);
   self->navigation = wpl_navigation_new(widget, model, on_moved);
   self->rows = wpl_row_view_new(widget, wpl_scene_rows(self->scene), on_moved);

@@ -1,7 +1,8 @@
 #include "app/widgets/paragraph.h"
 
-void wpl_paragraph_keep_figures_whole(GtkLabel *label) {
-  g_autoptr(GRegex) figure = g_regex_new("[0-9] (%|[nµm]?s\\b|[kMGT]?B(/s)?\\b)", 0, 0, NULL);
+void wpl_paragraph_guide_breaks(GtkLabel *label) {
+  g_autoptr(GRegex) figure =
+      g_regex_new("[0-9][0-9.,]* (%|[nµm]?s\\b|[kMGT]?B(/s)?\\b)|[A-Za-z0-9]{1,16}[_<>:,]*", 0, 0, NULL);
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
   g_autoptr(GMatchInfo) match = NULL;
