@@ -12,11 +12,9 @@ gui_harness_dep = declare_dependency(
   dependencies: harness_deps,
 )
 
+subdir('window')
 subdir('timeline')
 subdir('code')
-subdir('window')
 subdir('ranks')
 subdir('access')
-
-test('walk', executable('test-walk', 'test-walk.c', dependencies: gui_harness_dep), suite: 'gui', kwargs: test_defaults)
 subdir('remote')

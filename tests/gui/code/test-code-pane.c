@@ -1,17 +1,11 @@
-#include "gui/harness.h"
+#include "gui/code/support.h"
 
 #include "app/code/code-pane.h"
-#include "app/code/code-sheet.h"
 #include "app/code/editor.h"
 #include "base/paths.h"
 #include "code/links.h"
-#include "support/process.h"
-#include "support/scratch.h"
-#include "support/sketch.h"
 
 #include <glib/gstdio.h>
-
-#define US INT64_C(1000)
 
 static const char source_text[] = "function out = model(in)\n"
                                   "out = scale(in);\n"
@@ -133,20 +127,6 @@ static void scene_clear(Scene *scene) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scene, scene_clear)
 
-static void select_named(Scene *scene, const char *name) {
-  g_autoptr(WplCursor) cursor = wpl_cursor_new(scene->session, &(WplQuery){.range = WPL_ALL_TIME}, NULL);
-  const WplEvent *event = wpl_cursor_next(cursor);
-  while (!g_str_equal(wpl_session_label(scene->session, event->label)->name, name))
-    event = wpl_cursor_next(cursor);
-  wpl_model_select(scene->model, event);
-  wpl_gui_settle();
-}
-
-static const char *selected_name(Scene *scene) {
-  const WplEvent *event = wpl_model_get_selection(scene->model);
-  return wpl_session_label(scene->session, event != NULL ? event->label : 0)->name;
-}
-
 static WplCodeSheet *sheet_of(Scene *scene) {
   return wpl_gui_find(scene->pane, WPL_TYPE_CODE_SHEET);
 }
@@ -159,20 +139,8 @@ static const WplDocument *document_of(Scene *scene, WplSide side) {
   return wpl_code_sheet_get_listing(sheet_of(scene))->documents[side];
 }
 
-static int middle_of(Scene *scene, WplSide side, uint32_t line) {
-  int top = 0, bottom = 0;
-  wpl_code_view_locate(view_of(scene, side), (WplLineRun){line, line}, &top, &bottom);
-  return (top + bottom) / 2;
-}
-
-static void point_at(Scene *scene, WplSide side, uint32_t line) {
-  wpl_gui_point(view_of(scene, side), 90, middle_of(scene, side, line));
-  wpl_gui_settle();
-}
-
 static void click(Scene *scene, WplSide side, uint32_t line, int x) {
-  wpl_gui_click_at(view_of(scene, side), x, middle_of(scene, side, line), 1);
-  wpl_gui_settle();
+  wpl_gui_click_at(view_of(scene, side), x, wpl_gui_line_y(view_of(scene, side), line), 1);
 }
 
 static void assert_lit(Scene *scene, WplSide side, const char *expected) {
@@ -182,11 +150,6 @@ static void assert_lit(Scene *scene, WplSide side, const char *expected) {
     g_string_append_printf(text, "%u-%u ", g_array_index(runs, WplLineRun, i).first,
                            g_array_index(runs, WplLineRun, i).last);
   g_assert_cmpstr(g_strchomp(text->str), ==, expected);
-}
-
-static void assert_time(Scene *scene, WplSide side, uint32_t line, const char *expected) {
-  g_autofree char *text = wpl_time_gutter_get_text(wpl_code_view_get_times(view_of(scene, side)), line);
-  g_assert_cmpstr(text, ==, expected);
 }
 
 static void test_opens_on_the_costliest_loop(void) {
@@ -200,33 +163,32 @@ static void test_opens_on_the_costliest_loop(void) {
   g_assert_cmpint(
       gtk_text_buffer_get_line_count(gtk_text_view_get_buffer(GTK_TEXT_VIEW(view_of(&scene, WPL_SIDE_CODE)))),
       ==, 15);
-  assert_time(&scene, WPL_SIDE_CODE, 9, "600 µs | 600 µs | –");
-  assert_time(&scene, WPL_SIDE_ORIGIN, 3, "600 µs | 600 µs | –");
-  assert_time(&scene, WPL_SIDE_CODE, 10, NULL);
+  wpl_gui_assert_line_time(sheet_of(&scene), WPL_SIDE_CODE, 9, "600 µs | 600 µs | –");
+  wpl_gui_assert_line_time(sheet_of(&scene), WPL_SIDE_ORIGIN, 3, "600 µs | 600 µs | –");
+  wpl_gui_assert_line_time(sheet_of(&scene), WPL_SIDE_CODE, 10, NULL);
 
   wpl_model_set_visible_range(scene.model, (WplRange){0, 100 * US});
   wpl_gui_settle();
-  assert_time(&scene, WPL_SIDE_CODE, 1, "kernel · 50.0 µs");
-  assert_time(&scene, WPL_SIDE_CODE, 9, NULL);
+  wpl_gui_assert_line_time(sheet_of(&scene), WPL_SIDE_CODE, 1, "kernel · 50.0 µs");
+  wpl_gui_assert_line_time(sheet_of(&scene), WPL_SIDE_CODE, 9, NULL);
 }
 
 static void test_partners(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, FALSE);
   show(&scene);
-  point_at(&scene, WPL_SIDE_CODE, 11);
+  wpl_gui_point_at_line(sheet_of(&scene), WPL_SIDE_CODE, 11);
   assert_lit(&scene, WPL_SIDE_ORIGIN, "4-4");
-  point_at(&scene, WPL_SIDE_CODE, 9);
+  wpl_gui_point_at_line(sheet_of(&scene), WPL_SIDE_CODE, 9);
   assert_lit(&scene, WPL_SIDE_ORIGIN, "3-5");
   assert_lit(&scene, WPL_SIDE_CODE, "8-12");
-  point_at(&scene, WPL_SIDE_ORIGIN, 2);
+  wpl_gui_point_at_line(sheet_of(&scene), WPL_SIDE_ORIGIN, 2);
   assert_lit(&scene, WPL_SIDE_CODE, "1-4 6-7");
 
-  point_at(&scene, WPL_SIDE_CODE, 14);
+  wpl_gui_point_at_line(sheet_of(&scene), WPL_SIDE_CODE, 14);
   wpl_gui_wait_until(g_str_equal(document_of(&scene, WPL_SIDE_ORIGIN)->path, "helper.m"));
   assert_lit(&scene, WPL_SIDE_ORIGIN, "1-1");
   wpl_gui_point(scene.pane, 100, 10);
-  wpl_gui_settle();
   assert_lit(&scene, WPL_SIDE_CODE, "");
 }
 
@@ -234,11 +196,10 @@ static void test_chain_from_ptx(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, FALSE);
   show(&scene);
-  select_named(&scene, "scale");
+  wpl_gui_select_named(scene.model, "scale");
   wpl_gui_click_label(scene.pane, "PTX");
-  wpl_gui_settle();
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "scale.ptx"));
-  point_at(&scene, WPL_SIDE_PTX, 6);
+  wpl_gui_point_at_line(sheet_of(&scene), WPL_SIDE_PTX, 6);
   assert_lit(&scene, WPL_SIDE_PTX, "5-6");
   assert_lit(&scene, WPL_SIDE_CODE, "3-3");
   assert_lit(&scene, WPL_SIDE_ORIGIN, "2-2");
@@ -272,38 +233,35 @@ static void test_line_to_events(void) {
   record_model(&scene, TRUE, FALSE);
   show(&scene);
   click(&scene, WPL_SIDE_CODE, 11, 120);
-  g_assert_cmpstr(selected_name(&scene), ==, "model_loop_0");
+  g_assert_cmpstr(wpl_selected_name(scene.model), ==, "model_loop_0");
   click(&scene, WPL_SIDE_ORIGIN, 2, 120);
-  g_assert_cmpstr(selected_name(&scene), ==, "scale");
+  g_assert_cmpstr(wpl_selected_name(scene.model), ==, "scale");
   WplEvent first = *wpl_model_get_selection(scene.model);
   g_assert_true(wpl_label_set_has(wpl_model_get_highlight(scene.model), first.label));
   wpl_gui_key("Return");
-  wpl_gui_settle();
   g_assert_cmpint(wpl_model_get_selection(scene.model)->start, ==, first.start + 100 * US);
 
   wpl_gui_key("Down");
-  wpl_gui_settle();
   assert_lit(&scene, WPL_SIDE_CODE, "8-12");
   wpl_gui_key("Return");
-  wpl_gui_settle();
-  g_assert_cmpstr(selected_name(&scene), ==, "model_loop_0");
+  g_assert_cmpstr(wpl_selected_name(scene.model), ==, "model_loop_0");
 }
 
 static void test_events_without_lines(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, FALSE);
   show(&scene);
-  select_named(&scene, "cudaLaunchKernel");
+  wpl_gui_select_named(scene.model, "cudaLaunchKernel");
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "function or loop around it"));
   g_assert_cmpuint(document_of(&scene, WPL_SIDE_CODE)->marked.first, ==, 5);
-  select_named(&scene, "cudaMalloc");
+  wpl_gui_select_named(scene.model, "cudaMalloc");
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "--no-stacks"));
   g_assert_null(sheet_of(&scene));
 
   g_autoptr(GObject) follower = g_object_ref_sink(G_OBJECT(gtk_label_new(NULL)));
   g_object_bind_property(scene.pane, "empty", follower, "visible", G_BINDING_SYNC_CREATE);
   g_assert_true(gtk_widget_get_visible(GTK_WIDGET(follower)));
-  select_named(&scene, "cudaFree");
+  wpl_gui_select_named(scene.model, "cudaFree");
   g_assert_false(gtk_widget_get_visible(GTK_WIDGET(follower)));
   g_assert_cmpuint(document_of(&scene, WPL_SIDE_CODE)->marked.first, ==, 14);
   wpl_gui_click_label(scene.pane, "Stack");
@@ -317,7 +275,7 @@ static void test_showing_a_source(void) {
   record_model(&scene, TRUE, FALSE);
   show(&scene);
   WplId loop = wpl_code_sheet_get_listing(sheet_of(&scene))->site;
-  select_named(&scene, "scale");
+  wpl_gui_select_named(scene.model, "scale");
   wpl_model_show_site(scene.model, wpl_session_site(scene.session, loop)->origin);
   wpl_gui_settle();
   g_assert_cmpuint(document_of(&scene, WPL_SIDE_ORIGIN)->marked.first, ==, 3);
@@ -333,8 +291,8 @@ static void test_line_profile(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, TRUE);
   show(&scene);
-  assert_time(&scene, WPL_SIDE_CODE, 3, "memory · 90 %");
-  assert_time(&scene, WPL_SIDE_ORIGIN, 2, "memory · 100 %");
+  wpl_gui_assert_line_time(sheet_of(&scene), WPL_SIDE_CODE, 3, "memory · 90 %");
+  wpl_gui_assert_line_time(sheet_of(&scene), WPL_SIDE_ORIGIN, 2, "memory · 100 %");
   g_autofree char *explained =
       wpl_time_gutter_explain(wpl_code_view_get_times(view_of(&scene, WPL_SIDE_CODE)), 3);
   wpl_assert_contains(explained, "90.0 µs on the GPU");
@@ -398,19 +356,13 @@ static void test_shrinking_keeps_the_lines_in_view(void) {
   wpl_gui_wait_until(is_in_view(view, marked.first) && is_in_view(view, marked.last));
 }
 
-static void note_text(GObject *clipboard, GAsyncResult *result, gpointer text) {
-  *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
-}
-
 static void test_copying_gives_only_the_code(void) {
   g_auto(Scene) scene;
   record_model(&scene, TRUE, FALSE);
   show(&scene);
   click(&scene, WPL_SIDE_ORIGIN, 3, 120);
   wpl_gui_key("ctrl+a ctrl+c");
-  g_autofree char *copied = NULL;
-  gdk_clipboard_read_text_async(gtk_widget_get_clipboard(scene.pane), NULL, note_text, &copied);
-  wpl_gui_wait_until(copied != NULL);
+  g_autofree char *copied = wpl_gui_clipboard();
   g_assert_cmpstr(copied, ==, document_of(&scene, WPL_SIDE_ORIGIN)->shown);
 }
 
@@ -420,7 +372,7 @@ static void test_changed_file(void) {
   show(&scene);
   g_assert_null(wpl_gui_find_label(scene.pane, "changed since"));
   g_free(put(&scene, "model.m", "% rewritten\n"));
-  select_named(&scene, "scale");
+  wpl_gui_select_named(scene.model, "scale");
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "changed since"));
   g_assert_cmpstr(wpl_lines_get(document_of(&scene, WPL_SIDE_ORIGIN)->lines, 2), ==, "out = scale(in);");
 }
@@ -494,7 +446,7 @@ static void test_long_file(void) {
   double laid_out = gtk_adjustment_get_upper(down);
   wpl_gui_wait_until(gtk_adjustment_get_upper(down) > MIN(laid_out + 20000, 1000000));
   g_assert_true(shows_around(&scene, WPL_SIDE_CODE, 99001));
-  point_at(&scene, WPL_SIDE_CODE, 99005);
+  wpl_gui_point_at_line(sheet_of(&scene), WPL_SIDE_CODE, 99005);
   assert_lit(&scene, WPL_SIDE_ORIGIN, "49502-49502");
 }
 
@@ -505,7 +457,7 @@ static void test_session_without_code(void) {
   record(&scene, &sketch, TRUE);
   show(&scene);
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "No Code in This Session"));
-  select_named(&scene, "<b>other</b>");
+  wpl_gui_select_named(scene.model, "<b>other</b>");
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "<b>other</b>"));
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "-lineinfo"));
 }

@@ -1,14 +1,10 @@
 /* The Code pane and Event Statistics on a measured kernel. A script stands in for nvdisasm. */
-#include "gui/harness.h"
+#include "gui/code/support.h"
 
 #include "app/code/code-pane.h"
-#include "app/code/code-sheet.h"
 #include "app/panes/pane.h"
 #include "app/widgets/traffic-view.h"
 #include "code/machine-code.h"
-#include "support/process.h"
-#include "support/scratch.h"
-#include "support/sketch.h"
 
 #include <glib/gstdio.h>
 
@@ -116,11 +112,6 @@ static void scene_clear(Scene *scene) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scene, scene_clear)
 
-static void press(Scene *scene, const char *button) {
-  wpl_gui_click(wpl_gui_find_named(scene->pane, button));
-  wpl_gui_settle();
-}
-
 static void assert_sides(Scene *scene, const char *expected) {
   g_autoptr(GString) sides = g_string_new(NULL);
   for (WplSide side = 0; side < WPL_N_SIDES; side++)
@@ -129,23 +120,9 @@ static void assert_sides(Scene *scene, const char *expected) {
   g_assert_cmpstr(sides->str, ==, expected);
 }
 
-static void assert_tag(Scene *scene, WplSide side, uint32_t line, const char *expected) {
-  g_autofree char *text =
-      wpl_time_gutter_get_text(wpl_code_view_get_times(wpl_code_sheet_get_view(scene->sheet, side)), line);
-  g_assert_cmpstr(text, ==, expected);
-}
-
-static void point_at(Scene *scene, WplSide side, uint32_t line) {
-  WplCodeView *view = wpl_code_sheet_get_view(scene->sheet, side);
-  int top = 0, bottom = 0;
-  wpl_code_view_locate(view, (WplLineRun){line, line}, &top, &bottom);
-  wpl_gui_point(view, 90, (top + bottom) / 2.0);
-  wpl_gui_settle();
-}
-
 /* `expected` has the lit run of the code, the PTX and the SASS. */
 static void assert_partners(Scene *scene, WplSide side, uint32_t line, const char *expected) {
-  point_at(scene, side, line);
+  wpl_gui_point_at_line(scene->sheet, side, line);
   g_autoptr(GString) text = g_string_new(NULL);
   for (WplSide each = WPL_SIDE_CODE; each < WPL_N_SIDES; each++) {
     const GArray *runs = wpl_code_sheet_get_lit(scene->sheet, each);
@@ -160,21 +137,21 @@ static void test_lines_and_instructions(void) {
   g_auto(Scene) scene;
   show(&scene, DESKTOP_WIDTH, disassembler);
   assert_sides(&scene, "CP");
-  assert_tag(&scene, WPL_SIDE_CODE, 2, "90 % wasted | dependency · 70 %");
-  assert_tag(&scene, WPL_SIDE_CODE, 3, "75 % conflicts | 12/32 threads | memory · 30 %");
+  wpl_gui_assert_line_time(scene.sheet, WPL_SIDE_CODE, 2, "90 % wasted | dependency · 70 %");
+  wpl_gui_assert_line_time(scene.sheet, WPL_SIDE_CODE, 3, "75 % conflicts | 12/32 threads | memory · 30 %");
   /* Another kernel keeps the shares on its own lines, and loses those that could be this one's. */
-  assert_tag(&scene, WPL_SIDE_CODE, 5, "dependency · 50 %");
-  assert_tag(&scene, WPL_SIDE_CODE, 6, NULL);
+  wpl_gui_assert_line_time(scene.sheet, WPL_SIDE_CODE, 5, "dependency · 50 %");
+  wpl_gui_assert_line_time(scene.sheet, WPL_SIDE_CODE, 6, NULL);
   g_assert_false(g_file_test(scene.log, G_FILE_TEST_EXISTS));
 
-  press(&scene, "sass_button");
+  wpl_gui_click(wpl_gui_find_named(scene.pane, "sass_button"));
   assert_sides(&scene, "CS");
-  press(&scene, "ptx_button");
+  wpl_gui_click(wpl_gui_find_named(scene.pane, "ptx_button"));
   assert_sides(&scene, "CPS");
   g_assert_cmpstr(wpl_code_sheet_get_listing(scene.sheet)->documents[WPL_SIDE_SASS]->shown, ==,
                   "0000  SHL R2, R1, 7\n0010  LDG.E R0, [R2]\n0020  STS [R3], R0");
-  assert_tag(&scene, WPL_SIDE_SASS, 1, "dependency · 20 %");
-  assert_tag(&scene, WPL_SIDE_SASS, 2, "90 % wasted | memory queue · 50 %");
+  wpl_gui_assert_line_time(scene.sheet, WPL_SIDE_SASS, 1, "dependency · 20 %");
+  wpl_gui_assert_line_time(scene.sheet, WPL_SIDE_SASS, 2, "90 % wasted | memory queue · 50 %");
   assert_partners(&scene, WPL_SIDE_CODE, 2, "2-2 3-5 1-2");
   assert_partners(&scene, WPL_SIDE_PTX, 5, "2-2 3-5 2-2");
   assert_partners(&scene, WPL_SIDE_SASS, 1, "2-2 4-4 1-2");
@@ -187,14 +164,14 @@ static void test_laptop(void) {
   g_auto(Scene) scene;
   show(&scene, LAPTOP_WIDTH, "#!/bin/sh\necho '<b>too old</b>' >&2\nexit 1\n");
   assert_sides(&scene, "C");
-  press(&scene, "ptx_button");
+  wpl_gui_click(wpl_gui_find_named(scene.pane, "ptx_button"));
   assert_sides(&scene, "P");
-  point_at(&scene, WPL_SIDE_PTX, 7);
+  wpl_gui_point_at_line(scene.sheet, WPL_SIDE_PTX, 7);
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "3: tile[threadIdx.x][0] = x;"));
-  press(&scene, "sass_button");
+  wpl_gui_click(wpl_gui_find_named(scene.pane, "sass_button"));
   g_assert_nonnull(wpl_gui_find_label(scene.pane, "sm_90. <b>too old</b>"));
   g_assert_false(gtk_toggle_button_get_active(wpl_gui_find_named(scene.pane, "ptx_button")));
-  press(&scene, "sass_button");
+  wpl_gui_click(wpl_gui_find_named(scene.pane, "sass_button"));
   assert_sides(&scene, "C");
 }
 
@@ -209,7 +186,7 @@ static void test_line_of_the_selected_kernel(void) {
   wpl_gui_settle();
   g_assert_cmpuint(wpl_code_sheet_get_listing(scene.sheet)->documents[WPL_SIDE_CODE]->marked.first, ==, 2);
   assert_sides(&scene, "CP");
-  assert_tag(&scene, WPL_SIDE_CODE, 6, NULL);
+  wpl_gui_assert_line_time(scene.sheet, WPL_SIDE_CODE, 6, NULL);
 }
 
 static void test_statistics(void) {

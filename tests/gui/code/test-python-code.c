@@ -1,13 +1,7 @@
 /* The Code pane and the flame graph on a program that has only stacks. */
-#include "gui/harness.h"
+#include "gui/code/support.h"
 
-#include "app/code/code-sheet.h"
 #include "app/flame/flame-view.h"
-#include "session/labels.h"
-#include "support/process.h"
-#include "support/sketch.h"
-
-#define US INT64_C(1000)
 
 static WplId add_frame(WplSketch *sketch, const char *function, WplSource file, uint32_t line, WplId caller) {
   static const char text[] =
@@ -51,30 +45,18 @@ static void expect_code(GtkWindow *window, const char *path, uint32_t line) {
   g_assert_cmpuint(listing->documents[WPL_SIDE_CODE]->marked.first, ==, line);
 }
 
-static void select_named(GtkWindow *window, const char *name) {
-  WplSession *session = wpl_model_get_session(wpl_gui_model(window));
-  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &(WplQuery){.range = WPL_ALL_TIME}, NULL);
-  const WplEvent *event = wpl_cursor_next(cursor);
-  while (!g_str_equal(wpl_session_label(session, event->label)->name, name))
-    event = wpl_cursor_next(cursor);
-  wpl_model_select(wpl_gui_model(window), event);
-}
-
 static void test_code(void) {
   GtkWindow *window = open_program();
   expect_code(window, "train.py", 6);
   WplCodeSheet *sheet = wpl_gui_find(window, WPL_TYPE_CODE_SHEET);
-  const WplTimeGutter *times = wpl_code_view_get_times(wpl_code_sheet_get_view(sheet, WPL_SIDE_CODE));
-  g_autofree char *loading = wpl_time_gutter_get_text(times, 6),
-                  *launching = wpl_time_gutter_get_text(times, 3);
-  g_assert_cmpstr(loading, ==, "≈ 800 µs | ≈ 800 µs | –");
-  g_assert_cmpstr(launching, ==, "200 µs | 100 µs | 100 µs");
+  wpl_gui_assert_line_time(sheet, WPL_SIDE_CODE, 6, "≈ 800 µs | ≈ 800 µs | –");
+  wpl_gui_assert_line_time(sheet, WPL_SIDE_CODE, 3, "200 µs | 100 µs | 100 µs");
   g_assert_nonnull(wpl_gui_find_label(sheet, "GPU launched"));
   g_assert_null(wpl_gui_find_label(sheet, "edited after the build"));
 
-  select_named(window, "cudaLaunchKernel");
+  wpl_gui_select_named(wpl_gui_model(window), "cudaLaunchKernel");
   expect_code(window, "train.py", 3);
-  select_named(window, "fused");
+  wpl_gui_select_named(wpl_gui_model(window), "fused");
   expect_code(window, "kernels.py", 5);
   g_assert_nonnull(wpl_gui_find_label(sheet, "edited after the build"));
   g_assert_nonnull(wpl_gui_find_label(window, "model(batch)"));
@@ -82,7 +64,7 @@ static void test_code(void) {
   expect_code(window, "train.py", 3);
   wpl_gui_click(wpl_gui_find_named(wpl_gui_find_named(window, "launch_bar"), "kernel"));
   expect_code(window, "kernels.py", 5);
-  select_named(window, "gemm");
+  wpl_gui_select_named(wpl_gui_model(window), "gemm");
   expect_code(window, "train.py", 3);
   wpl_gui_close(window);
 }
@@ -110,7 +92,7 @@ static void test_kernel_of_an_operator(void) {
   launch(&sketch, 0, (WplLabel){"gather"}, 10 * US);
   wpl_session_unref(wpl_sketch_finish(&sketch));
   GtkWindow *window = wpl_gui_open(sketch.path);
-  select_named(window, "gather");
+  wpl_gui_select_named(wpl_gui_model(window), "gather");
   expect_code(window, "train.py", 1);
   g_autofree char *text = wpl_gui_text(window);
   g_assert_nonnull(strstr(text, "Input 1 · Half\n[25136, 2880]\nInput 3 · long\n[888, 2880]"));
@@ -138,7 +120,6 @@ static float width_of(WplFlameView *view, guint box) {
 static void test_flame_graph(void) {
   GtkWindow *window = open_program();
   wpl_gui_click_label(window, "Flame");
-  wpl_gui_settle();
   WplFlameView *view = wpl_gui_find(window, WPL_TYPE_FLAME_VIEW);
   expect_boxes(view, "main · train.py:2 800; main · train.py:3 200; load · train.py:6 800; call · torch 200; "
                      "cudaLaunchKernel 200; ");

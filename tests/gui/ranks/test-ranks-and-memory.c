@@ -6,17 +6,13 @@
 #include "ranks/job.h"
 #include "session/lookup.h"
 
-static GtkWidget *open_tab(GtkWindow *window, const char *title, const char *type) {
-  wpl_gui_click_label(wpl_gui_find_named(window, "tabs_box"), title);
-  return wpl_gui_find(window, g_type_from_name(type));
-}
-
 static void test_ranks(void) {
   GtkWindow *window = wpl_gui_open(job_write((Job){5, 8, 2, 2000, .odd_rank = 1, .more_compute = 1500}));
   WplModel *model = wpl_gui_model(window);
   g_autoptr(WplRanks) ranks = wpl_ranks_new(wpl_model_get_session(model));
-  GtkWidget *pane = open_tab(window, "Ranks", "WplRanksPane");
+  GtkWidget *pane = wpl_gui_open_tab(window, "Ranks", "WplRanksPane");
   wpl_gui_expect(pane, "rank 1\n7.00 ms\n");
+  wpl_gui_expect(pane, "The other ranks wait for rank 1.");
   wpl_gui_expect(pane, "full color is 3.00 ms");
 
   /* The first cell is rank 0 in the first steady run. Rank 2 is folded under rank 0 until it is asked for. */
@@ -37,7 +33,7 @@ static void test_memory(void) {
   GtkWindow *window =
       wpl_gui_open(g_test_get_filename(G_TEST_DIST, "memory", "keeps-outputs.warpline", NULL));
   WplModel *model = wpl_gui_model(window);
-  GtkWidget *pane = open_tab(window, "Memory", "WplMemoryPane");
+  GtkWidget *pane = wpl_gui_open_tab(window, "Memory", "WplMemoryPane");
   wpl_gui_expect(pane, "The peak is 1.26 GB");
   wpl_gui_expect(pane, "keeps-outputs.py:19 · train\n369 MB\n");
   wpl_gui_expect(pane, "+33.6 MB");
@@ -55,7 +51,6 @@ static void test_memory(void) {
                                .first};
   double x, y;
   wpl_gui_wheel(wpl_gui_find(window, WPL_TYPE_TIMELINE), 60, 150, -30, NULL);
-  wpl_gui_settle();
   GtkWidget *timeline = wpl_gui_locate(window, &spot, &x, &y);
   wpl_gui_click_at(timeline, x, y, 1);
   wpl_gui_expect(window, "into Step 6");

@@ -15,6 +15,6 @@ program = executable(
 test('search', program, suite: 'timeline', kwargs: test_defaults)
 
 foreach name : ['find', 'gestures']
-  program = executable('test-' + name, 'test-' + name + '.c', link_with: timeline_support, dependencies: gui_harness_dep)
+  program = executable('test-' + name, 'test-' + name + '.c', link_with: [timeline_support, window_support], dependencies: gui_harness_dep)
   test(name, program, suite: 'gui', kwargs: test_defaults)
 endforeach

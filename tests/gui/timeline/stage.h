@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/timeline/timeline.h"
-#include "gui/harness.h"
+#include "gui/window/support.h"
 #include "scene/sessions.h"
 
 typedef struct {

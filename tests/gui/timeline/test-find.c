@@ -2,10 +2,6 @@
 #include "gui/timeline/stage.h"
 #include "session/lookup.h"
 
-static void wait_for_label(const WplStage *stage, const char *text) {
-  wpl_gui_wait_until(wpl_gui_find_label(stage->window, text) != NULL);
-}
-
 static void find(const WplStage *stage, const char *text) {
   g_object_set(stage->find_bar, "active", TRUE, NULL);
   wpl_gui_settle();
@@ -15,31 +11,31 @@ static void find(const WplStage *stage, const char *text) {
 static void test_find(void) {
   g_auto(WplStage) stage = wpl_stage_new(wpl_fog_like_session(1));
   find(&stage, "Blur");
-  wait_for_label(&stage, "4 matches");
+  wpl_gui_expect(stage.window, "4 matches");
   g_assert_nonnull(wpl_model_get_highlight(stage.model));
 
   wpl_gui_key("Return");
-  wait_for_label(&stage, "3 of 4");
+  wpl_gui_expect(stage.window, "3 of 4");
   wpl_stage_assert_selected(&stage, "blur<float>@560");
   wpl_gui_key("Return Return");
-  wait_for_label(&stage, "1 of 4");
+  wpl_gui_expect(stage.window, "1 of 4");
   wpl_stage_assert_selected(&stage, "blur<float>@-9440");
   g_assert_cmpint(wpl_range_overlap(wpl_model_get_visible_range(stage.model), (WplRange){560 * US, 680 * US}),
                   ==, 120 * US);
   wpl_gui_key("shift+Return");
-  wait_for_label(&stage, "4 of 4");
+  wpl_gui_expect(stage.window, "4 of 4");
   wpl_gui_click(wpl_gui_find_named(stage.window, "previous_button"));
-  wait_for_label(&stage, "3 of 4");
+  wpl_gui_expect(stage.window, "3 of 4");
 
   /* From another selection, the place is counted afresh. */
   WplEvent first;
   wpl_session_event(stage.rows->session, wpl_model_get_selection(stage.model)->lane, 0, &first);
   wpl_model_select(stage.model, &first);
   wpl_gui_key("Return");
-  wait_for_label(&stage, "1 of 4");
+  wpl_gui_expect(stage.window, "1 of 4");
 
   wpl_gui_type("x");
-  wait_for_label(&stage, "No matches");
+  wpl_gui_expect(stage.window, "No matches");
   wpl_gui_key("Escape");
   g_assert_null(wpl_model_get_highlight(stage.model));
   g_assert_true(gtk_widget_has_focus(GTK_WIDGET(stage.timeline)));
@@ -50,7 +46,7 @@ static void test_find_unfolds_a_crowd(void) {
   wpl_model_set_run(stage.model, WPL_WHOLE_SESSION);
   find(&stage, "task_321_");
   wpl_gui_key("Return");
-  wait_for_label(&stage, "1 of 1");
+  wpl_gui_expect(stage.window, "1 of 1");
   wpl_stage_assert_selected(&stage, "task_321_@821");
   const WplLayout *layout = wpl_timeline_get_layout(stage.timeline);
   WplId lane = wpl_model_get_selection(stage.model)->lane;
@@ -63,7 +59,7 @@ static void test_filter(void) {
   wpl_gui_click(stage.filter_button);
   wpl_gui_type("cuda\t100");
   wpl_gui_key("Return");
-  wait_for_label(&stage, "is not a time");
+  wpl_gui_expect(stage.window, "is not a time");
   wpl_gui_type("us");
   g_assert_cmpstr(filter->text, ==, "cuda");
   g_assert_cmpint(filter->least_duration, ==, 100 * US);
@@ -76,13 +72,13 @@ static void test_filter(void) {
   wpl_gui_key("Left");
   wpl_stage_assert_selected(&stage, "cudaMemcpy@-9900");
   find(&stage, "cuda");
-  wait_for_label(&stage, "2 matches");
+  wpl_gui_expect(stage.window, "2 matches");
 
   wpl_gui_click(stage.filter_button);
   wpl_gui_click_label(stage.window, "Clear Filter");
   g_assert_false(wpl_model_is_filtered(stage.model));
   g_assert_cmpstr(gtk_editable_get_text(wpl_gui_find_named(stage.window, "name_entry")), ==, "");
-  wait_for_label(&stage, "8 matches");
+  wpl_gui_expect(stage.window, "8 matches");
 }
 
 int main(int argc, char **argv) {

@@ -160,10 +160,6 @@ static void test_arrow_keys(void) {
   wpl_stage_assert_selected(&stage, "build_histogram@-8900");
 }
 
-static void note_text(GObject *clipboard, GAsyncResult *result, gpointer text) {
-  *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, NULL);
-}
-
 static void test_tooltips_and_full_name(void) {
   g_auto(WplStage) stage = wpl_stage_new(wpl_fog_like_session(1));
   const struct {
@@ -184,10 +180,7 @@ static void test_tooltips_and_full_name(void) {
   wpl_gui_xdotool("click 3");
   g_assert_null(wpl_gui_find_named(stage.timeline, "tip"));
   wpl_gui_click_label(stage.window, "Copy Full Name");
-  g_autofree char *copied = NULL;
-  gdk_clipboard_read_text_async(gtk_widget_get_clipboard(GTK_WIDGET(stage.timeline)), NULL, note_text,
-                                &copied);
-  wpl_gui_wait_until(copied != NULL);
+  g_autofree char *copied = wpl_gui_clipboard();
   g_assert_cmpstr(copied, ==, "void fog::blur<float>(float const*, float*)");
 }
 
@@ -261,6 +254,19 @@ static void test_an_idle_finding_shows_its_gap(void) {
   g_assert_cmpint(visible.end, >=, gap);
 }
 
+static void test_the_gpu_stays_in_sight_of_a_deep_event(void) {
+  g_auto(WplStage) stage = wpl_stage_new(wpl_crowded_session(1, 200));
+  const WplTimelineRow *gpu = wpl_nth_row(stage.rows, WPL_TRACK_DEVICE, 0);
+  g_assert_false(gpu->pinned);
+  WplEvent deep = wpl_longest_event(stage.model, WPL_KIND_PYTHON, "model.py(100)");
+  wpl_model_reveal(stage.model, &deep);
+  wpl_gui_settle();
+  g_assert_true(gpu->pinned);
+  const WplLayout *layout = wpl_timeline_get_layout(stage.timeline);
+  g_assert_cmpuint(wpl_layout_hit(layout, 600, wpl_layout_place(layout, deep.lane).top + 1).lane, ==,
+                   deep.lane);
+}
+
 static void test_linked_timelines(void) {
   g_autoptr(WplSession) slow = wpl_fog_like_session(2);
   g_autoptr(WplModel) model = wpl_model_new(slow, NULL);
@@ -306,5 +312,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/timeline/linked", test_linked_timelines);
   g_test_add_func("/timeline/picture", test_picture_of_the_view);
   g_test_add_func("/timeline/idle-finding", test_an_idle_finding_shows_its_gap);
+  g_test_add_func("/timeline/deep-event", test_the_gpu_stays_in_sight_of_a_deep_event);
   return g_test_run();
 }

@@ -73,6 +73,6 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/search/names", test_names);
   g_test_add_func("/search/brute-force", test_search_equals_brute_force);
-  g_test_add_func("/steps/nearest", test_nearest_event_equals_brute_force);
+  g_test_add_func("/search/nearest", test_nearest_event_equals_brute_force);
   return g_test_run();
 }

@@ -110,13 +110,32 @@ const char *wpl_selected_name(WplModel *model) {
   return wpl_session_label(wpl_model_get_session(model), event != NULL ? event->label : 0)->name;
 }
 
+static void note_text(GObject *clipboard, GAsyncResult *result, gpointer text) {
+  g_autoptr(GError) error = NULL;
+  *(char **)text = gdk_clipboard_read_text_finish(GDK_CLIPBOARD(clipboard), result, &error);
+  g_assert_no_error(error);
+}
+
 char *wpl_gui_clipboard(void) {
-  GdkClipboard *clipboard = gdk_display_get_clipboard(gdk_display_get_default());
-  g_auto(GValue) text = G_VALUE_INIT;
-  g_value_init(&text, G_TYPE_STRING);
-  gboolean has_text = gdk_content_provider_get_value(gdk_clipboard_get_content(clipboard), &text, NULL);
-  g_assert_true(has_text);
-  return g_value_dup_string(&text);
+  char *text = NULL;
+  gdk_clipboard_read_text_async(gdk_display_get_clipboard(gdk_display_get_default()), NULL, note_text, &text);
+  wpl_gui_wait_until(text != NULL);
+  return text;
+}
+
+GtkWidget *wpl_gui_open_tab(GtkWindow *window, const char *title, const char *type_name) {
+  wpl_gui_click_label(wpl_gui_find_named(window, "tabs_box"), title);
+  return wpl_gui_find(window, g_type_from_name(type_name));
+}
+
+void wpl_gui_select_named(WplModel *model, const char *name) {
+  WplSession *session = wpl_model_get_session(model);
+  g_autoptr(WplCursor) cursor = wpl_cursor_new(session, &(WplQuery){.range = WPL_ALL_TIME}, NULL);
+  const WplEvent *event = wpl_cursor_next(cursor);
+  while (!g_str_equal(wpl_session_label(session, event->label)->name, name))
+    event = wpl_cursor_next(cursor);
+  wpl_model_select(model, event);
+  wpl_gui_settle();
 }
 
 WplEvent wpl_longest_event(WplModel *model, WplKind kind, const char *part) {

@@ -39,6 +39,11 @@ void wpl_gui_expect_no(gpointer root, const char *part);
 const char *wpl_selected_name(WplModel *model);
 char *wpl_gui_clipboard(void);
 
+/* Clicks the tab, and returns its pane. */
+GtkWidget *wpl_gui_open_tab(GtkWindow *window, const char *title, const char *type_name);
+/* Selects the session's first event of this name. */
+void wpl_gui_select_named(WplModel *model, const char *name);
+
 /* The longest event of the shown run whose name holds `part`. */
 WplEvent wpl_longest_event(WplModel *model, WplKind kind, const char *part);
 /* Where the middle of an event is drawn in the window's timeline, which is returned. */

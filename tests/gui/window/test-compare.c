@@ -34,7 +34,6 @@ static void test_compare(void) {
   assert_aligned(before, after);
 
   wpl_gui_click_label(view, "Long CPU loop");
-
   g_assert_cmpstr(wpl_selected_name(before), ==, "count_loop_0");
   wpl_gui_click_label(wpl_gui_find(view, WPL_TYPE_TABLE_VIEW), "count_bins");
   g_assert_nonnull(wpl_model_get_highlight(after));

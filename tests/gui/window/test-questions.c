@@ -1,6 +1,7 @@
 /* What a new user asks of an unprepared program, on a laptop, with the pointer alone and three clicks at
  * most. */
 #include "app/code/code-pane.h"
+#include "app/code/code-sheet.h"
 #include "app/panes/finding-card.h"
 #include "app/runs/run-chooser.h"
 #include "app/settings.h"
@@ -32,6 +33,8 @@ static void test_why_slow(void) {
   WplFindingCard *first = wpl_gui_find(window, WPL_TYPE_FINDING_CARD);
   expect_in_sight(first, "encode");
   expect_in_sight(first, "train.py:");
+  const WplListing *listing = wpl_code_sheet_get_listing(wpl_gui_find(window, WPL_TYPE_CODE_SHEET));
+  g_assert_cmpuint(listing->site, ==, wpl_finding_card_get_finding(first)->site);
   wpl_gui_finish(window);
 }
 

@@ -87,7 +87,8 @@ static void test_smallest_screen(void) {
     wpl_model_reveal(wpl_gui_model(window), &kernel);
     wpl_gui_settle();
     GtkRequisition least;
-    gtk_widget_get_preferred_size(GTK_WIDGET(window), &least, NULL);
+    /* The window itself would scroll what does not fit. */
+    gtk_widget_get_preferred_size(wpl_gui_find_named(window, "whole"), &least, NULL);
     g_assert_cmpint(least.width, <=, 1280);
     g_assert_cmpint(least.height, <=, 660); /* leaves room for a panel */
     wpl_gui_finish(window);

@@ -4,15 +4,10 @@
 
 static const char *story;
 
-static GtkWidget *open_tab(GtkWindow *window, const char *title, GType type) {
-  wpl_gui_click_label(wpl_gui_find_named(window, "tabs_box"), title);
-  return wpl_gui_find(window, type);
-}
-
 static void test_kernels(void) {
   GtkWindow *window = wpl_gui_open(story);
   WplModel *model = wpl_gui_model(window);
-  GtkWidget *pane = open_tab(window, "Kernels", g_type_from_name("WplKernelsPane"));
+  GtkWidget *pane = wpl_gui_open_tab(window, "Kernels", "WplKernelsPane");
   wpl_gui_expect(pane, "300 µs\nblur\n40 %\n220 µs\n–\n2\n110 µs\n100 µs\n120 µs\n<b>sum</b>\n");
   wpl_gui_click_label(pane, "Calls");
   wpl_gui_click_label(pane, "Calls");
@@ -43,7 +38,7 @@ static void test_kernels(void) {
 
 static void test_grouping(void) {
   GtkWindow *window = wpl_gui_open_sample("train");
-  GtkWidget *pane = open_tab(window, "Kernels", g_type_from_name("WplKernelsPane"));
+  GtkWidget *pane = wpl_gui_open_tab(window, "Kernels", "WplKernelsPane");
   wpl_gui_click_label(pane, "By Name");
   wpl_gui_click_label(pane, "By Line");
   wpl_gui_click_label(pane, "train.py:");
@@ -84,7 +79,7 @@ static void test_histogram_bar(void) {
 
 static void test_call_tree(void) {
   GtkWindow *window = wpl_gui_open(story);
-  GtkWidget *pane = open_tab(window, "Call Tree", g_type_from_name("WplCallTreePane"));
+  GtkWidget *pane = wpl_gui_open_tab(window, "Call Tree", "WplCallTreePane");
   wpl_gui_expect(pane, "work\n4.00 ms\n1.53 ms\n550 µs\n1\n4.00 ms\ncount_loop_0\n2.40 ms");
   wpl_gui_expect_no(pane, "blur");
 
@@ -152,7 +147,7 @@ static void test_start_again(void) {
 static void test_events(void) {
   GtkWindow *window = wpl_gui_open(wpl_story_write((WplStory){"long.warpline", 25}));
   WplModel *model = wpl_gui_model(window);
-  GtkWidget *pane = open_tab(window, "Events", g_type_from_name("WplEventsPane"));
+  GtkWidget *pane = wpl_gui_open_tab(window, "Events", "WplEventsPane");
   wpl_gui_expect(pane, "1 to 10 of 10 events");
   wpl_model_set_run(model, WPL_WHOLE_SESSION);
   wpl_gui_expect(pane, "1 to 100 of 250 events");
@@ -207,7 +202,7 @@ static void test_own_names(void) {
   GtkWindow *window = wpl_gui_open(sketch.path);
   WplModel *model = wpl_gui_model(window);
   wpl_model_set_visible_range(model, (WplRange){23430 * US, 23480 * US});
-  GtkWidget *pane = open_tab(window, "Events", g_type_from_name("WplEventsPane"));
+  GtkWidget *pane = wpl_gui_open_tab(window, "Events", "WplEventsPane");
   wpl_gui_click(wpl_gui_find_named(window, "filter"));
   wpl_gui_type("2345");
   wpl_gui_expect(pane, "1 to 1 of 1 event that passes the filter");

@@ -1,21 +1,8 @@
 /* From a slow bar to the line that the user wrote, in the real window, on the shipped recording. */
-#include "gui/harness.h"
+#include "gui/code/support.h"
 
-#include "app/code/code-sheet.h"
 #include "app/timeline/timeline.h"
-#include "base/paths.h"
 #include "base/units.h"
-#include "support/process.h"
-
-static WplEvent find_in_run(WplModel *model, const char *name) {
-  WplSession *session = wpl_model_get_session(model);
-  g_autoptr(WplCursor) cursor =
-      wpl_cursor_new(session, &(WplQuery){.range = wpl_model_get_run_range(model)}, NULL);
-  for (const WplEvent *event; (event = wpl_cursor_next(cursor)) != NULL;)
-    if (g_str_equal(wpl_session_label(session, event->label)->name, name))
-      return *event;
-  g_error("The run has no “%s”.", name);
-}
 
 static double x_of(WplTimeline *timeline, int64_t time) {
   WplAxis axis = wpl_timeline_get_axis(timeline);
@@ -53,10 +40,7 @@ static void point_at_line(WplCodeSheet *sheet, WplSide side, uint32_t line) {
   wpl_gui_wait_until(wpl_code_view_get_visible_lines(view).first < line &&
                      wpl_code_view_get_visible_lines(view).last > line);
   wpl_gui_settle();
-  int top = 0, bottom = 0;
-  wpl_code_view_locate(view, (WplLineRun){line, line}, &top, &bottom);
-  wpl_gui_point(view, 100, (top + bottom) / 2.0);
-  wpl_gui_settle();
+  wpl_gui_point_at_line(sheet, side, line);
 }
 
 static WplLineRun only_lit(WplCodeSheet *sheet, WplSide side) {
@@ -67,8 +51,7 @@ static WplLineRun only_lit(WplCodeSheet *sheet, WplSide side) {
 }
 
 static void test_fog(void) {
-  g_autofree char *sample = wpl_path_of_data("samples/fog_serial.warpline");
-  GtkWindow *window = wpl_gui_open(sample);
+  GtkWindow *window = wpl_gui_open_sample("fog_serial");
   WplModel *model = wpl_gui_model(window);
   WplTimeline *timeline = wpl_gui_find(window, WPL_TYPE_TIMELINE);
 
@@ -77,10 +60,10 @@ static void test_fog(void) {
   g_autofree char *utilization = figure(window, g_type_from_name("WplSummaryPane"), "GPU utilization");
   g_assert_cmpstr(utilization, !=, wpl_format_percent(0).text);
 
-  /* Select something else first, since the Code pane opens on the costliest loop by itself. */
-  WplEvent function = find_in_run(model, "remove_fog"), loop = find_in_run(model, "build_histogram_loop_0");
+  /* Select something else first, since the Code pane opens on that loop by itself. */
+  WplEvent function = wpl_longest_event(model, WPL_KIND_FUNCTION, "remove_fog"),
+           loop = wpl_longest_event(model, WPL_KIND_LOOP, "build_histogram_loop_0");
   wpl_gui_click_at(timeline, x_of(timeline, loop.start), y_of(timeline, &function), 1);
-  wpl_gui_settle();
   WplCodeSheet *sheet = wpl_gui_find(window, WPL_TYPE_CODE_SHEET);
   const WplDocument *code = wpl_code_sheet_get_listing(sheet)->documents[WPL_SIDE_CODE];
   assert_spans(code, code->marked, "void remove_fog(", "}");
@@ -88,14 +71,12 @@ static void test_fog(void) {
   /* The GPU does nothing while the loop runs. */
   double y = y_of(timeline, &loop);
   wpl_gui_drag(timeline, x_of(timeline, loop.start) + 3, y, x_of(timeline, loop.end) - 3, y, "shift");
-  wpl_gui_settle();
   WplRange zoomed = wpl_model_get_visible_range(model);
   g_assert_cmpint(wpl_range_overlap(zoomed, wpl_event_range(&loop)), ==, wpl_range_duration(zoomed));
   assert_figure(window, g_type_from_name("WplSummaryPane"), "GPU utilization", wpl_format_percent(0).text);
   assert_figure(window, g_type_from_name("WplSummaryPane"), "CPU code running", wpl_format_percent(1).text);
 
   wpl_gui_click_at(timeline, x_of(timeline, (loop.start + loop.end) / 2), y_of(timeline, &loop), 1);
-  wpl_gui_settle();
   g_assert_true(wpl_event_is_same(wpl_model_get_selection(model), &loop));
   assert_figure(window, g_type_from_name("WplStatisticsPane"), "Duration",
                 wpl_format_time(wpl_event_duration(&loop)).text);
