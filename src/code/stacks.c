@@ -17,6 +17,7 @@ typedef struct {
 
 struct WplStackLinker {
   WplWriter *writer;
+  const char *copies;
   GHashTable *modules;  /* path → WplSymbols */
   GHashTable *files;    /* path → File */
   GHashTable *replaced; /* the paths of modules */
@@ -31,10 +32,11 @@ static void file_free(File *file) {
   g_free(file);
 }
 
-WplStackLinker *wpl_stack_linker_new(WplWriter *writer) {
+WplStackLinker *wpl_stack_linker_new(WplWriter *writer, const char *copies) {
   WplStackLinker *linker = g_new(WplStackLinker, 1);
   *linker = (WplStackLinker){
       .writer = writer,
+      .copies = copies,
       .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wpl_symbols_free),
       .files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)file_free),
       .replaced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -59,13 +61,26 @@ gboolean wpl_stack_linker_is_replaced(const WplStackLinker *linker, const char *
   return g_hash_table_contains(linker->replaced, module);
 }
 
-static WplSymbols *module_of(WplStackLinker *linker, const char *path) {
-  WplSymbols *module = g_hash_table_lookup(linker->modules, path);
+static WplSymbols *module_of(WplStackLinker *linker, const char *path, const char *copy) {
+  WplSymbols *module = g_hash_table_lookup(linker->modules, copy ?: path);
   if (module == NULL) {
-    module = wpl_symbols_new(path);
-    g_hash_table_insert(linker->modules, g_strdup(path), module);
+    module = wpl_symbols_new(path, copy);
+    g_hash_table_insert(linker->modules, g_strdup(copy ?: path), module);
   }
   return module;
+}
+
+/* The build that ran, if that is still to be had, and else what its file holds now. */
+static WplSymbols *module_of_frame(WplStackLinker *linker, const WplStackFrame *frame) {
+  WplSymbols *module = module_of(linker, frame->module, NULL);
+  if (frame->build == 0 || frame->build == wpl_symbols_build(module))
+    return module;
+  g_hash_table_add(linker->replaced, g_strdup(frame->module));
+  if (linker->copies == NULL)
+    return module;
+  g_autofree char *copy = g_strdup_printf("%s/" WPL_MODULE_COPY_FORMAT, linker->copies, frame->build);
+  WplSymbols *saved = module_of(linker, frame->module, copy);
+  return frame->build == wpl_symbols_build(saved) ? saved : module;
 }
 
 /* `module` is what the file was compiled into, or NULL for Python. */
@@ -101,11 +116,11 @@ static gboolean is_library_function(const char *function) {
 }
 
 static void add_native(WplStackLinker *linker, const WplStackFrame *frame, GArray *sites) {
-  WplSymbols *module = module_of(linker, frame->module);
+  WplSymbols *module = module_of_frame(linker, frame);
   const char *name = wpl_symbols_module(module);
   const WplSite nameless = {name, .flags = frame->flags | WPL_SITE_LIBRARY, .module = name};
   if (frame->build != 0 && frame->build != wpl_symbols_build(module)) {
-    if (g_hash_table_add(linker->replaced, g_strdup(frame->module)) && wpl_symbols_are_users(module))
+    if (wpl_symbols_are_users(module))
       wpl_writer_warn(
           linker->writer,
           _("%s was rebuilt or removed after the program loaded it, so its functions and lines are "
@@ -119,7 +134,7 @@ static void add_native(WplStackLinker *linker, const WplStackFrame *frame, GArra
     g_array_append_val(sites, nameless);
   for (guint i = 0; i < found->len; i++) {
     const WplFrame *inner = &g_array_index(found, WplFrame, i);
-    const File *file = inner->path != NULL ? file_of(linker, inner->path, frame->module) : NULL;
+    const File *file = inner->path != NULL ? file_of(linker, inner->path, wpl_symbols_file(module)) : NULL;
     WplSite site = {inner->function, .flags = frame->flags, .module = name};
     if (file != NULL ? file->is_library
                      : !wpl_symbols_are_users(module) || is_library_function(inner->function)) {

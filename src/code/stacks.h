@@ -16,7 +16,11 @@ typedef struct {
 
 typedef struct WplStackLinker WplStackLinker;
 
-WplStackLinker *wpl_stack_linker_new(WplWriter *writer);
+/* The name of a copy of a module, by its build. */
+#define WPL_MODULE_COPY_FORMAT "%08x.module"
+
+/* `copies` is a folder that may hold builds which were replaced since they ran, or NULL. */
+WplStackLinker *wpl_stack_linker_new(WplWriter *writer, const char *copies);
 void wpl_stack_linker_free(WplStackLinker *linker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplStackLinker, wpl_stack_linker_free)
 
@@ -29,8 +33,8 @@ void wpl_stack_linker_set_start(WplStackLinker *linker, int64_t seconds);
  */
 WplId wpl_stack_linker_link(WplStackLinker *linker, const WplStackFrame *frames, guint count);
 
-/* Whether stacks have passed through another build than the file now holds. Such frames have only the name of
- * their module, since the file's functions and lines would be wrong. */
+/* Whether stacks have passed through another build than the file now holds. Unless there is a copy of that,
+ * such frames have only the name of their module, since the file's functions and lines would be wrong. */
 gboolean wpl_stack_linker_is_replaced(const WplStackLinker *linker, const char *module);
 /* The WplSymbols of the other modules that the stacks have passed through. Free only the array. */
 GPtrArray *wpl_stack_linker_modules(WplStackLinker *linker);

@@ -16,7 +16,7 @@ typedef struct {
   uint64_t start, end;
   union {
     const char *symbol;
-    Dwarf_Off entry; /* in the debugging information */
+    Dwarf_Die entry; /* in the debugging information */
   };
 } Extent;
 
@@ -28,14 +28,14 @@ struct WplSymbols {
   uint32_t build;
   Dwarf_Addr bias;
   GArray *symbols;       /* Extent, by start */
-  GHashTable *functions; /* a unit's offset → the same for its entries */
+  GHashTable *functions; /* a unit's Dwarf_CU → the same for its entries */
   GHashTable *frames;    /* address → GArray */
 };
 
-WplSymbols *wpl_symbols_new(const char *path) {
+WplSymbols *wpl_symbols_new(const char *path, const char *copy) {
   WplSymbols *module = g_new(WplSymbols, 1);
   *module = (WplSymbols){
-      .path = g_strdup(path),
+      .path = g_strdup(copy ?: path),
       .name = g_path_get_basename(path),
       .is_users = !wpl_module_is_library(path),
       .symbols = g_array_new(FALSE, FALSE, sizeof(Extent)),
@@ -57,6 +57,10 @@ void wpl_symbols_free(WplSymbols *module) {
 
 const char *wpl_symbols_module(const WplSymbols *module) {
   return module->name;
+}
+
+const char *wpl_symbols_file(const WplSymbols *module) {
+  return module->path;
 }
 
 gboolean wpl_symbols_are_users(const WplSymbols *module) {
@@ -155,6 +159,26 @@ static const char *text_of(Dwarf_Die *die, unsigned name) {
   return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
+/* Its declaration and what that lies in, from the inside out to the unit. This reads the unit. */
+static int scopes_of(Dwarf_Die *function, Dwarf_Die **scopes) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die declaration = *function;
+  dwarf_formref_die(dwarf_attr(&declaration, DW_AT_abstract_origin, &attribute), &declaration);
+  dwarf_formref_die(dwarf_attr(&declaration, DW_AT_specification, &attribute), &declaration);
+  return dwarf_getscopes_die(&declaration, scopes);
+}
+
+/* GCC gives a lambda's line only to its class. */
+static uint32_t first_line_of(Dwarf_Die *function, const char *path) {
+  int line = 0;
+  g_autofree Dwarf_Die *scopes = NULL;
+  if (dwarf_decl_line(function, &line) != 0 &&
+      g_str_has_prefix(text_of(function, DW_AT_name) ?: "", "operator()") && !wpl_path_is_library(path) &&
+      scopes_of(function, &scopes) > 1)
+    dwarf_decl_line(&scopes[1], &line);
+  return MAX(line, 0);
+}
+
 /* `function` may be NULL. */
 static void add_frame(GArray *frames, const char *symbol, Dwarf_Die *unit, Dwarf_Die *function,
                       const char *file, uint32_t line) {
@@ -166,9 +190,7 @@ static void add_frame(GArray *frames, const char *symbol, Dwarf_Die *unit, Dwarf
     g_autofree char *path = folder != NULL ? g_build_filename(folder, file, NULL) : g_strdup(file);
     frame.path = wpl_path_tidy(path);
     frame.line = line;
-    int first = 0;
-    if (function != NULL && dwarf_decl_line(function, &first) == 0 && first > 0)
-      frame.function_line = first;
+    frame.function_line = function != NULL ? first_line_of(function, frame.path) : 0;
   }
   if (frame.function != NULL || frame.path != NULL)
     g_array_append_val(frames, frame);
@@ -184,7 +206,7 @@ static void list_functions(Dwarf_Die *parent, GArray *functions, int depth) {
     for (ptrdiff_t at = 0;
          tag == DW_TAG_subprogram && (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;)
       if (start != 0) /* the linker has dropped it */
-        g_array_append_val(functions, ((Extent){start, end, .entry = dwarf_dieoffset(&die)}));
+        g_array_append_val(functions, ((Extent){start, end, .entry = die}));
     if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace ||
         tag == DW_TAG_module || tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
         tag == DW_TAG_union_type)
@@ -193,7 +215,7 @@ static void list_functions(Dwarf_Die *parent, GArray *functions, int depth) {
 }
 
 static gboolean find_function(WplSymbols *module, Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die *function) {
-  gpointer key = GSIZE_TO_POINTER(dwarf_dieoffset(unit));
+  gpointer key = unit->cu;
   GArray *functions = g_hash_table_lookup(module->functions, key);
   if (functions == NULL) {
     functions = g_array_new(FALSE, FALSE, sizeof(Extent));
@@ -202,7 +224,9 @@ static gboolean find_function(WplSymbols *module, Dwarf_Die *unit, Dwarf_Addr ad
     g_hash_table_insert(module->functions, key, functions);
   }
   const Extent *extent = extent_at(functions, address);
-  return extent != NULL && dwarf_offdie(module->dwarf, extent->entry, function) != NULL;
+  if (extent != NULL)
+    *function = extent->entry;
+  return extent != NULL;
 }
 
 /* Collects the inlined calls that hold the address, outermost first. */
@@ -228,12 +252,8 @@ static char *name_of_call(Dwarf_Die *call, const char *file) {
   const char *name = text_of(call, DW_AT_linkage_name) ?: text_of(call, DW_AT_name), *owner = NULL;
   if (g_strcmp0(name, "operator()") != 0 || file == NULL || wpl_path_is_library(file))
     return g_strdup(name);
-  Dwarf_Attribute attribute;
-  Dwarf_Die declaration = *call;
-  dwarf_formref_die(dwarf_attr(&declaration, DW_AT_abstract_origin, &attribute), &declaration);
-  dwarf_formref_die(dwarf_attr(&declaration, DW_AT_specification, &attribute), &declaration);
   g_autofree Dwarf_Die *scopes = NULL;
-  int count = dwarf_getscopes_die(&declaration, &scopes);
+  int count = scopes_of(call, &scopes);
   /* The first is the operator itself, and the last the unit. */
   for (int i = 1; i + 1 < count && (owner == NULL || g_str_equal(owner, name)); i++)
     owner = text_of(&scopes[i], DW_AT_name);
@@ -254,6 +274,12 @@ static void look_up(WplSymbols *module, Dwarf_Addr address, GArray *frames) {
   int line = 0;
   dwarf_lineno(row, &line);
 
+  /* With -gsplit-dwarf, the functions lie in a file beside the object file. */
+  uint8_t type = 0;
+  Dwarf_Die split;
+  if (dwarf_cu_info(unit.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 && type == DW_UT_skeleton &&
+      split.addr != NULL)
+    unit = split;
   Dwarf_Files *files = NULL;
   dwarf_getsrcfiles(&unit, &files, NULL);
   g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));

@@ -15,12 +15,14 @@ typedef struct WplSymbols WplSymbols;
 
 /* Never NULL: a file that cannot be read knows no address. Of a library (wpl_module_is_library) only the
  * names that it exports are read, since all of a framework's would take seconds. Debugging information is
- * sought on this computer only. Nothing is read before the first address is looked up. */
-WplSymbols *wpl_symbols_new(const char *path);
+ * sought on this computer only. Nothing is read before the first address is looked up. `copy` is read in
+ * place of `path` unless it is NULL. */
+WplSymbols *wpl_symbols_new(const char *path, const char *copy);
 void wpl_symbols_free(WplSymbols *module);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplSymbols, wpl_symbols_free)
 
 const char *wpl_symbols_module(const WplSymbols *module); /* without its folder */
+const char *wpl_symbols_file(const WplSymbols *module);   /* the one that is read */
 gboolean wpl_symbols_are_users(const WplSymbols *module);
 /* wpl_module_build of its file; 0 if that cannot be read. */
 uint32_t wpl_symbols_build(WplSymbols *module);

@@ -10,6 +10,7 @@ typedef struct {
 } Resolver;
 
 static WplAccess place_of(Resolver *resolver, const WplNode *node);
+static WplAccess pointee_of(Resolver *resolver, const WplNode *node);
 
 static gboolean is_pointer(const WplNode *node) {
   return wpl_type_of(node->cursor) == CXType_Pointer;
@@ -104,9 +105,7 @@ static gboolean is_row(const WplNode *node) {
   return g_str_equal(node->op, "[]") && g_str_equal(node->parent->op, "[]") && node->parent->first == node;
 }
 
-/* The element that a pointer, array, container or iterator begins with. */
-static WplAccess pointee_of(Resolver *resolver, const WplNode *node) {
-  node = wpl_node_without_casts(node);
+static WplAccess pointee_without_casts(Resolver *resolver, const WplNode *node) {
   const WplVariable *variable = wpl_loop_variable(resolver->loop, node);
   if (wpl_node_is_unary(node, "&") || wpl_node_is_unary(node, "->"))
     return *node->op == '&' ? place_of(resolver, node->first) : pointee_of(resolver, node->first);
@@ -135,9 +134,27 @@ static WplAccess pointee_of(Resolver *resolver, const WplNode *node) {
   return place;
 }
 
+static long long pointee_size(const WplNode *node) {
+  CXType type = clang_getCanonicalType(clang_getCursorType(node->cursor));
+  return clang_Type_getSizeOf(is_pointer(node) ? clang_getPointeeType(type)
+                                               : clang_getArrayElementType(type));
+}
+
+/* The element that a pointer, array, container or iterator begins with. */
+static WplAccess pointee_of(Resolver *resolver, const WplNode *node) {
+  const WplNode *operand = wpl_node_without_casts(node);
+  WplAccess place = pointee_without_casts(resolver, operand);
+  if (operand != node && place.n_subscripts > 0 && pointee_size(node) != pointee_size(operand)) {
+    WplSubscript *last = &place.subscripts[place.n_subscripts - 1];
+    last->cast_size = pointee_size(node);
+    last->is_unclear |= last->n_terms > 0; /* those count elements of another size */
+  }
+  return place;
+}
+
 /* Of a range-for. */
 static WplAccess element_at_hand(Resolver *resolver) {
-  const WplNode *range = resolver->loop->parts.element->next;
+  const WplNode *element = resolver->loop->parts.element, *range = element != NULL ? element->next : NULL;
   WplAccess place = range != NULL && resolver->aliases++ < MAX_ALIASES ? pointee_of(resolver, range)
                                                                        : (WplAccess){.name = ""};
   if (place.path != NULL)

@@ -61,13 +61,27 @@ static void add_sources(WplAliases *aliases, const char *made, const WplNode *va
     }
   }
   WPL_EACH_CHILD(part, value) {
+    gboolean is_method = part->kind == CXCursor_MemberRefExpr && part == value->first &&
+                         part->first != NULL && !is_address(part);
+    if (is_method && wpl_type_of(part->first->cursor) == CXType_Record &&
+        !wpl_node_owns_elements(part->first))
+      add(aliases, made, wpl_place_path(aliases->loop, part->first)); /* it may hand out any member */
     if (is_address(part) || wpl_type_of(part->cursor) == CXType_Record ||
-        part->kind == CXCursor_MemberRefExpr)
-      add_sources(aliases, made,
-                  part->kind == CXCursor_MemberRefExpr && part == value->first && part->first != NULL &&
-                          !is_address(part)
-                      ? part->first
-                      : part);
+        part->kind == CXCursor_MemberRefExpr || wpl_node_is_unary(value, "&"))
+      add_sources(aliases, made, is_method ? part->first : part);
+  }
+}
+
+/* A reference to `v.back()` or to `std::max(a[0], b[0])` may be to whatever those were given. */
+static void add_referents(WplAliases *aliases, const char *made, const WplNode *value) {
+  const char *source = wpl_place_path(aliases->loop, value);
+  add(aliases, made, source);
+  if (source != NULL)
+    return;
+  add_sources(aliases, made, value);
+  WPL_EACH_CHILD(part, value) {
+    if (part->kind != CXCursor_MemberRefExpr || wpl_node_names_data(part))
+      add_referents(aliases, made, part);
   }
 }
 
@@ -115,7 +129,7 @@ static void add_members(WplAliases *aliases, const char *path, const WplNode *va
 static void read_value(WplAliases *aliases, const WplNode *target, const char *path, const WplNode *value) {
   enum CXTypeKind type = wpl_type_of(target->cursor);
   if (target->kind == CXCursor_VarDecl && (type == CXType_LValueReference || type == CXType_RValueReference))
-    add(aliases, path, wpl_place_path(aliases->loop, value));
+    add_referents(aliases, path, value);
   else if (type == CXType_Pointer && is_integer(wpl_node_without_casts(value)))
     add_through_integer(aliases, element_of(path), value);
   else if (type == CXType_Pointer || (type == CXType_Record && !wpl_node_owns_elements(target)))
@@ -232,6 +246,22 @@ static void read_call(WplAliases *aliases, const WplNode *call) {
   }
 }
 
+/* The names of `auto &[x, y] = point`, and the variable of a range-for around the loop. */
+static void read_bindings(WplAliases *aliases, const WplNode *node) {
+  if (node->kind == CXCursor_CXXForRangeStmt && node != aliases->loop->node &&
+      wpl_node_contains(node, aliases->loop->node)) {
+    const WplNode *element = wpl_loop_parts(node).element;
+    if (element == NULL || element->next == NULL || wpl_type_of(element->cursor) != CXType_LValueReference)
+      return;
+    WPL_EACH_NODE(name, element) {
+      if (name == element || name->kind == CXCursor_UnexposedDecl)
+        add(aliases, wpl_variable_key(name), wpl_pointee_path(aliases->loop, element->next));
+    }
+  } else if (node->kind == CXCursor_UnexposedDecl && node->parent->kind == CXCursor_UnexposedDecl) {
+    add_referents(aliases, wpl_variable_key(node), node->parent->last);
+  }
+}
+
 WplAliases *wpl_aliases_new(const WplFunction *function, const WplLoop *loop) {
   WplAliases *aliases = g_new(WplAliases, 1);
   *aliases = (WplAliases){loop, g_array_new(FALSE, FALSE, sizeof(Alias)),
@@ -239,6 +269,7 @@ WplAliases *wpl_aliases_new(const WplFunction *function, const WplLoop *loop) {
                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
   read_declarations(aliases, loop->node);
   WPL_EACH_NODE(node, function->body) {
+    read_bindings(aliases, node);
     if (node->kind == CXCursor_CallExpr && *node->op == '\0' && !wpl_node_contains(loop->parts.body, node)) {
       read_call(aliases, node);
       if (g_str_equal(wpl_node_name(node), "swap"))

@@ -101,6 +101,25 @@ void wpl_call_hidden_accesses(const WplNode *call, GArray *accesses) {
   search_call(&(Search){*called != '\0' ? called : wpl_node_name(call), accesses, visited}, call, TRUE);
 }
 
+/* Whether each parameter is used, and all but one are multiplied, as in `data[y * width + x]`. */
+static gboolean spreads_parameters(const WplNode *function) {
+  int n_unscaled = 0;
+  for (int i = 0; i < clang_Cursor_getNumArguments(function->cursor); i++) {
+    const char *name = wpl_intern(clang_getCursorSpelling(clang_Cursor_getArgument(function->cursor, i)));
+    const WplNode *use = NULL;
+    WPL_EACH_NODE(node, function) {
+      if (node->kind == CXCursor_DeclRefExpr && wpl_node_name(node) == name)
+        use = node;
+    }
+    if (use == NULL)
+      return FALSE;
+    while (use != function && !wpl_node_is_binary(use, "*"))
+      use = use->parent;
+    n_unscaled += use == function;
+  }
+  return n_unscaled <= 1;
+}
+
 gboolean wpl_subscript_call_is_regular(WplUnit *unit, const WplNode *call) {
   /* A map makes the element that it is asked for, and a vector<bool> packs several into one word. */
   const char *type = wpl_node_type_name(call->first);
@@ -121,5 +140,5 @@ gboolean wpl_subscript_call_is_regular(WplUnit *unit, const WplNode *call) {
       return FALSE;
   }
   /* One that stands in another's index is a table. */
-  return n_subscripts == 0 && !wpl_effects_of_call(unit, call).writes;
+  return n_subscripts == 0 && spreads_parameters(tree) && !wpl_effects_of_call(unit, call).writes;
 }

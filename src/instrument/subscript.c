@@ -71,10 +71,10 @@ static void add_product(WplSubscript *sum, WplSubscript a, WplSubscript b) {
 /* Many values become one in a real number that is rounded, or in a small integer that wraps. */
 static gboolean loses_values(const WplLoop *loop, const WplNode *node) {
   enum CXTypeKind type = wpl_type_of(node->cursor);
-  gboolean is_coarse = (type >= CXType_Bool && type <= CXType_UShort) ||
-                       (type >= CXType_Char_S && type <= CXType_Short) ||
-                       (type >= CXType_Float && type <= CXType_LongDouble);
-  return is_coarse && wpl_loop_variable(loop, node)->role != WPL_ROLE_COUNTER &&
+  gboolean is_small =
+      (type >= CXType_Bool && type <= CXType_UShort) || (type >= CXType_Char_S && type <= CXType_Short);
+  gboolean is_real = type >= CXType_Float && type <= CXType_LongDouble;
+  return (is_real || (is_small && wpl_loop_variable(loop, node)->role != WPL_ROLE_COUNTER)) &&
          (wpl_loop_variation(loop, node) & WPL_VARIES_WITH_LOOP);
 }
 
@@ -169,12 +169,22 @@ static gboolean is_between_steps(const WplSubscript *subscript, gint64 offset) {
   return divisor == 0 || offset % divisor != 0;
 }
 
+/* Their steps may cancel, as in a[i + j] where j counts down. */
+static gboolean mixes_counters(const WplSubscript *subscript) {
+  const WplTerm *first = find_term(subscript, WPL_ROLE_COUNTER);
+  for (const WplTerm *term = subscript->terms; term < subscript->terms + subscript->n_terms; term++)
+    if (term->varies == WPL_ROLE_COUNTER && term->factors - term->unit != first->factors - first->unit)
+      return TRUE;
+  return FALSE;
+}
+
 WplMeeting wpl_subscripts_meet(const WplSubscript *a, const WplSubscript *b) {
   if (a->is_irregular || b->is_irregular)
     return WPL_MEET_BY_CHANCE;
   WplSubscript difference = *a;
   add_product(&difference, *b, constant(-1));
-  if (difference.is_unclear || find_term(&difference, WPL_ROLE_COUNTER) != NULL)
+  if (difference.is_unclear || a->cast_size != b->cast_size || mixes_counters(a) ||
+      find_term(&difference, WPL_ROLE_COUNTER) != NULL)
     return WPL_MEET_UNKNOWN;
 
   const WplTerm *stride = find_term(a, WPL_ROLE_COUNTER), *offset = difference.terms;

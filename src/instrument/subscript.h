@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   WplTerm terms[WPL_MAX_TERMS];
   unsigned n_terms;
+  long long cast_size;   /* of the elements that it counts, if a cast has changed that; else 0 */
   gboolean is_irregular; /* computed from data, so that any two iterations may get the same */
   gboolean is_unclear;   /* regular, but beyond this analysis */
 } WplSubscript;

@@ -16,7 +16,10 @@ static gboolean may_be_linked(const WplAccess *write, const WplAccess *other) {
     return FALSE;
   if (write->node != NULL && write->n_subscripts == 0 && !write->is_linked)
     return FALSE;
-  return write->sort == other->sort || g_str_has_prefix(other->sort, write->sort) ||
+  gboolean may_point_at_member = other->is_linked && write->node != NULL && other->node != NULL &&
+                                 other->node->kind != CXCursor_MemberRefExpr &&
+                                 wpl_node_type_name(write->node) == wpl_node_type_name(other->node);
+  return may_point_at_member || write->sort == other->sort || g_str_has_prefix(other->sort, write->sort) ||
          g_str_has_prefix(write->sort, other->sort);
 }
 

@@ -8,7 +8,8 @@
 const char *wpl_variable_key(const WplNode *node) {
   gboolean is_own_member = node->kind == CXCursor_MemberRefExpr &&
                            (node->first == NULL || node->first->kind == CXCursor_CXXThisExpr);
-  if (node->kind != CXCursor_DeclRefExpr && node->kind != CXCursor_VarDecl && !is_own_member)
+  if (node->kind != CXCursor_DeclRefExpr && node->kind != CXCursor_VarDecl &&
+      node->kind != CXCursor_UnexposedDecl && !is_own_member)
     return NULL;
   CXCursor declaration = clang_getCursorReferenced(node->cursor);
   if (!is_own_member && declaration.kind != CXCursor_VarDecl && declaration.kind != CXCursor_ParmDecl &&

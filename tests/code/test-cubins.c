@@ -254,7 +254,7 @@ static void test_host_lines(void) {
   wpl_sketch_add(&sketch, (WplLabel){"plain", .kind = WPL_KIND_KERNEL}, 3, 4, 0);
   g_assert_true(wpl_writer_index(sketch.writer, NULL, NULL));
   g_autoptr(WplKernelLinker) linker = wpl_kernel_linker_new(sketch.writer, TRUE);
-  g_autoptr(WplSymbols) module = wpl_symbols_new(path);
+  g_autoptr(WplSymbols) module = wpl_symbols_new(path, NULL);
   wpl_kernel_linker_add_host_code(linker, module);
   g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
 
@@ -276,7 +276,7 @@ static void test_host_lambda(void) {
   const char *path = compiled("host-lines.so");
   if (path == NULL)
     return;
-  g_autoptr(WplSymbols) module = wpl_symbols_new(path);
+  g_autoptr(WplSymbols) module = wpl_symbols_new(path, NULL);
   g_autofree char *name = NULL;
   wpl_symbols_each(module, note_innermost_frame, &name);
   g_assert_cmpstr(name, ==, "on_host::operator()");

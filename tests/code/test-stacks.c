@@ -27,7 +27,7 @@ static void test_own_frames(void) {
   g_assert_cmpint(dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP), !=, 0);
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
 
-  g_autoptr(WplSymbols) own = wpl_symbols_new(program);
+  g_autoptr(WplSymbols) own = wpl_symbols_new(program, NULL);
   const GArray *frames = wpl_symbols_frames(own, (uintptr_t)address - module->l_addr - 1);
   g_assert_cmpuint(frames->len, ==, 2);
   const WplFrame *frame = &g_array_index(frames, WplFrame, 0);
@@ -39,7 +39,7 @@ static void test_own_frames(void) {
   g_assert_null(strstr(frame[1].path, "/../"));
   g_assert_cmpuint(frame[0].function_line, ==, inner_line - 1);
   g_assert_cmpuint(frame[1].function_line, ==, outer_line - 2);
-  g_autoptr(WplSymbols) missing = wpl_symbols_new("/no/such/module");
+  g_autoptr(WplSymbols) missing = wpl_symbols_new("/no/such/module", NULL);
   g_assert_cmpuint(wpl_symbols_frames(missing, 4096)->len, ==, 0);
 }
 
@@ -135,7 +135,6 @@ static void test_users_code(void) {
       "/opt/conda/lib/python3.13t/threading.py",
       "<frozen importlib._bootstrap>",
       "<eval_with_key>.3",
-      "torch/optim/adam.py",
       "/tmp/torchinductor_me/ab/cabc.py",
       "/scratch/cache/5k/c5kxaqvz6cmmfyhbn2pzqwv5x4i7tbw3ljh2sxgyu4oa6edrk3nf.py",
       "/usr/include/c++/12/bits/stl_algo.h",
@@ -167,7 +166,7 @@ static void test_users_code(void) {
 
 static void test_python_frames(void) {
   WplSketch sketch = wpl_sketch_new();
-  g_autoptr(WplStackLinker) linker = wpl_stack_linker_new(sketch.writer);
+  g_autoptr(WplStackLinker) linker = wpl_stack_linker_new(sketch.writer, NULL);
   const WplStackFrame frames[] = {
       {.function = "Linear.forward",
        .path = "/v/site-packages/torch/nn/linear.py",

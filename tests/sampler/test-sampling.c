@@ -261,16 +261,41 @@ static void test_extension(gconstpointer is_confined) {
 }
 
 /* The second build has another function where the first one slept. */
-static void test_rebuilt(gconstpointer build_id) {
-  const char *source = wpl_scratch_file("nap.c",
-                                        "#include <unistd.h>\nvoid NAME(void) { usleep(300000); }\n"
-                                        "int main(void) { NAME(); }\n",
-                                        -1);
-  const char *script = "cc -g -Wl,--build-id=$2 -DNAME=first \"$0\" -o \"$1\" && \"$1\" && "
-                       "cc -g -Wl,--build-id=$2 -DNAME=second -fstack-protector-all \"$0\" -o \"$1\"";
-  g_autoptr(WplSession) session = record(NULL, "sh", "-c", script, source, wpl_scratch_path("nap"), build_id);
-  wpl_assert_contains(wpl_warnings_of(session), "nap was rebuilt or removed");
+static WplSession *record_and_rebuild(const char *build_id, const char *replace) {
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(folder, "nap.c",
+                  "#include <unistd.h>\nvoid NAME(void) { usleep(300000); }\nint main(void) { NAME(); }\n");
+  const char *script =
+      "cc -g -Wl,--build-id=$0 -DNAME=first nap.c -o nap && ./nap && "
+      "cc -g -Wl,--build-id=$0 -DNAME=second -fstack-protector-all nap.c -o new && $1 new nap";
+  WplSession *session = record(NULL, "--directory", folder, "sh", "-c", script, build_id, replace);
   g_assert_cmpint(time_at(session, "second", 0, WPL_LABEL_OFF_CPU | WPL_LABEL_SLEEP), ==, 0);
+  return session;
+}
+
+static void test_rebuilt(void) {
+  g_autoptr(WplSession) replaced = record_and_rebuild("sha1", "mv");
+  assert_seen(replaced, "first", 2, WPL_LABEL_OFF_CPU | WPL_LABEL_SLEEP, 0);
+  g_assert_null(strstr(wpl_warnings_of(replaced), "rebuilt"));
+  g_autoptr(WplSession) overwritten = record_and_rebuild("none", "cp");
+  wpl_assert_contains(wpl_warnings_of(overwritten), "nap was rebuilt or removed");
+}
+
+/* The header cannot be parsed alone, and the debugging information is split. */
+static void test_lambda_and_header(void) {
+  const char *folder = wpl_scratch_folder();
+  wpl_scratch_put(folder, "naps.h",
+                  "inline void naps(Times &times) {\n  for (int time : times)\n    usleep(time);\n}\n");
+  wpl_scratch_put(folder, "main.cpp",
+                  "#include <unistd.h>\nusing Times = int[2];\n#include \"naps.h\"\nint main() {\n"
+                  "  Times times = {100000, 100000};\n"
+                  "  for (int i = 0; i < 1; i++)\n    [&] {\n      naps(times);\n    }();\n}\n");
+  g_auto(WplOutcome) built =
+      wpl_run_in(folder, (const char *[]){"c++", "-g", "-gsplit-dwarf", "-O1", "main.cpp", NULL});
+  g_autoptr(WplSession) session = record(NULL, "--directory", folder, "./a.out");
+  g_assert_cmpuint(inferred(session, WPL_KIND_FUNCTION, "*operator()*", 0)->line, ==, 7);
+  g_assert_cmpuint(inferred(session, WPL_KIND_LOOP, "naps_loop_0", 0)->line, ==, 2);
+  g_assert_cmpuint(wpl_count_named(session, WPL_KIND_LOOP, "operator*"), ==, 0);
 }
 
 static void test_unknown_python(void) {
@@ -299,8 +324,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/native/no-stacks", test_no_stacks);
   g_test_add_func("/native/delay", test_delay);
   g_test_add_func("/native/recovery", test_recovery);
-  g_test_add_data_func("/native/rebuilt", "sha1", test_rebuilt);
-  g_test_add_data_func("/native/rebuilt-without-id", "none", test_rebuilt);
+  g_test_add_func("/native/rebuilt", test_rebuilt);
+  g_test_add_func("/native/lambda-and-header", test_lambda_and_header);
   static const char *const versions[] = {"3", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14"};
   for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {
     g_autofree char *path = g_strconcat("/python/", versions[i], NULL);

@@ -48,7 +48,7 @@ static GHashTable *time_by_path(const WplSampleFiles *samples) {
     WplSymbols *module = g_hash_table_lookup(modules, GUINT_TO_POINTER(frame->file));
     if (module == NULL)
       g_hash_table_insert(modules, GUINT_TO_POINTER(frame->file),
-                          module = wpl_symbols_new(samples->texts->pdata[frame->file]));
+                          module = wpl_symbols_new(samples->texts->pdata[frame->file], NULL));
     const GArray *found = wpl_symbols_are_users(module) ? wpl_symbols_frames(module, frame->place) : NULL;
     for (guint i = 0; found != NULL && i < found->len; i++) {
       const char *path = g_array_index(found, WplFrame, i).path;

@@ -1,9 +1,11 @@
 #include "record/sampler/mappings.h"
 
 #include "code/source-paths.h"
+#include "code/stacks.h"
 #include "spool/format.h"
 #include "spool/module-build.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -13,8 +15,16 @@
 #define MAX_VDSO_BYTES (1 << 20)
 #define DELETED " (deleted)"
 
+typedef struct {
+  WplModule *module; /* NULL if that build cannot be read */
+  char *path;
+  uint32_t build;
+  struct stat file; /* when it was opened */
+  gboolean needs_no_copy;
+} CachedModule;
+
 struct WplModuleCache {
-  GHashTable *modules; /* by a text that tells one state of one file; NULL for what cannot be read */
+  GHashTable *modules; /* CachedModule, by its build and path */
 };
 
 struct WplMappings {
@@ -27,9 +37,15 @@ struct WplMappings {
   gboolean has_users_library;
 };
 
+static void free_cached(CachedModule *cached) {
+  wpl_module_free(cached->module);
+  g_free(cached->path);
+  g_free(cached);
+}
+
 WplModuleCache *wpl_module_cache_new(void) {
   WplModuleCache *cache = g_new(WplModuleCache, 1);
-  cache->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)wpl_module_free);
+  cache->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)free_cached);
   return cache;
 }
 
@@ -38,19 +54,40 @@ void wpl_module_cache_free(WplModuleCache *cache) {
   g_free(cache);
 }
 
-static WplModule *cached_module(WplModuleCache *cache, const char *path) {
-  struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-    return NULL;
-  g_autofree char *key =
-      g_strdup_printf("%ju %ju %jd %jd.%ld", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
-                      (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-  gpointer module = NULL;
-  if (!g_hash_table_lookup_extended(cache->modules, key, NULL, &module)) {
-    module = wpl_module_open(path);
-    g_hash_table_insert(cache->modules, g_steal_pointer(&key), module);
+static gboolean is_same_file(const CachedModule *cached) {
+  struct stat now;
+  return stat(cached->path, &now) == 0 && now.st_dev == cached->file.st_dev &&
+         now.st_ino == cached->file.st_ino;
+}
+
+/* The copy keeps the time of the build, against which its sources are checked. */
+void wpl_module_cache_save_replaced(WplModuleCache *cache, const char *folder) {
+  GHashTableIter modules;
+  g_hash_table_iter_init(&modules, cache->modules);
+  for (gpointer value; g_hash_table_iter_next(&modules, NULL, &value);) {
+    CachedModule *cached = value;
+    if (cached->needs_no_copy || is_same_file(cached))
+      continue;
+    g_autofree char *path = g_strdup_printf("%s/" WPL_MODULE_COPY_FORMAT, folder, cached->build);
+    cached->needs_no_copy = wpl_module_save(cached->module, path);
+    utimensat(AT_FDCWD, path, (const struct timespec[]){cached->file.st_atim, cached->file.st_mtim}, 0);
   }
-  return module;
+}
+
+static WplModule *cached_module(WplModuleCache *cache, const char *path, uint32_t build) {
+  g_autofree char *key = g_strdup_printf("%x %s", build, path);
+  CachedModule *cached = g_hash_table_lookup(cache->modules, key);
+  if (cached != NULL)
+    return cached->module;
+  cached = g_new(CachedModule, 1);
+  *cached = (CachedModule){.path = g_strdup(path), .build = build};
+  g_hash_table_insert(cache->modules, g_steal_pointer(&key), cached);
+  if (stat(path, &cached->file) == 0 && S_ISREG(cached->file.st_mode))
+    cached->module = wpl_module_open(path);
+  if (cached->module != NULL && build != 0 && !wpl_module_is_build(cached->module, build))
+    g_clear_pointer(&cached->module, wpl_module_free);
+  cached->needs_no_copy = cached->module == NULL || build == 0 || wpl_module_is_library(path);
+  return cached->module;
 }
 
 static void clear_mapping(gpointer mapping) {
@@ -151,15 +188,13 @@ static const WplMapping *opened(WplMappings *mappings, WplMapping *mapping) {
   if (mapping->is_opened)
     return mapping;
   mapping->is_opened = TRUE;
-  if (mapping->path[0] == '/')
-    mapping->module = cached_module(mappings->cache, mapping->path);
-  else if (g_str_equal(mapping->path, "[vdso]"))
-    mapping->module = read_vdso(mappings, mapping);
   uint8_t head[WPL_MODULE_HEAD_BYTES];
   if (mapping->head != 0 && wpl_memory_read(mappings->memory, mapping->head, head, sizeof head))
     mapping->build = wpl_module_build(head);
-  if (mapping->module != NULL && mapping->build != 0 && !wpl_module_is_build(mapping->module, mapping->build))
-    mapping->module = NULL;
+  if (mapping->path[0] == '/')
+    mapping->module = cached_module(mappings->cache, mapping->path, mapping->build);
+  else if (g_str_equal(mapping->path, "[vdso]"))
+    mapping->module = read_vdso(mappings, mapping);
   if (mapping->module != NULL)
     mapping->bias = wpl_module_bias(mapping->module, mapping->start, mapping->offset);
   return mapping;

@@ -9,7 +9,7 @@ typedef struct {
   char *path;    /* "" for generated code */
   uint64_t head; /* where the file's first page is mapped; 0 if unknown */
   /* These three are set when the mapping is handed out. */
-  WplModule *module; /* NULL if the file cannot be read, or is another build by now */
+  WplModule *module; /* NULL if the file cannot be read, or was another build by then */
   uint32_t build;    /* wpl_module_build of what is mapped; 0 if unknown */
   uint64_t bias;
   gboolean is_opened;
@@ -20,6 +20,8 @@ typedef struct {
 typedef struct WplModuleCache WplModuleCache;
 WplModuleCache *wpl_module_cache_new(void);
 void wpl_module_cache_free(WplModuleCache *cache);
+/* Writes the user's modules that were rebuilt or removed since they were opened into `folder`, once each. */
+void wpl_module_cache_save_replaced(WplModuleCache *cache, const char *folder);
 
 typedef struct WplMappings WplMappings;
 WplMappings *wpl_mappings_new(pid_t pid, WplMemory *memory, WplModuleCache *cache);

@@ -103,6 +103,14 @@ uint64_t wpl_module_bias(WplModule *module, uint64_t start, uint64_t offset) {
   return start - offset;
 }
 
+gboolean wpl_module_save(const WplModule *module, const char *path) {
+  size_t size = 0;
+  const char *bytes = elf_rawfile(module->elf, &size);
+  return bytes != NULL && g_file_set_contents_full(
+                              path, bytes, (gssize)size,
+                              G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
+}
+
 gboolean wpl_module_is_build(const WplModule *module, uint32_t build) {
   return wpl_elf_build(module->elf) == build;
 }

@@ -36,6 +36,8 @@ void wpl_module_free(WplModule *module);
 
 /* What to subtract from an address in the executable mapping at `start`, of the file from `offset` on. */
 uint64_t wpl_module_bias(WplModule *module, uint64_t start, uint64_t offset);
+/* Leaves no file if it fails. */
+gboolean wpl_module_save(const WplModule *module, const char *path);
 /* `build` is a wpl_module_build. */
 gboolean wpl_module_is_build(const WplModule *module, uint32_t build);
 gboolean wpl_module_has_debug_info(const WplModule *module);

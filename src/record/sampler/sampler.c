@@ -245,6 +245,7 @@ static gpointer run(gpointer data) {
     if (sampler->wants_flush) {
       for_each_process(sampler, wpl_watched_process_flush);
       wpl_sample_log_flush(sampler->log);
+      wpl_module_cache_save_replaced(sampler->modules, sampler->spool->path);
       sampler->wants_flush = FALSE;
       g_cond_broadcast(&sampler->changed);
     }
@@ -264,6 +265,7 @@ static gpointer run(gpointer data) {
   }
   g_hash_table_remove_all(sampler->processes);
   wpl_sample_log_flush(sampler->log);
+  wpl_module_cache_save_replaced(sampler->modules, sampler->spool->path);
   return NULL;
 }
 

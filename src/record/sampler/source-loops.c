@@ -87,13 +87,39 @@ static void add_python_loops(const WplLoopSearch *search, const GArray *files, G
   }
 }
 
+static int by_line(gconstpointer left, gconstpointer right) {
+  return WPL_COMPARE(((const WplSite *)left)->line, ((const WplSite *)right)->line);
+}
+
+/* Clang leaves out what it cannot make sense of, as in a header that relies on those before it. */
+static GArray *with_missed_loops(const File *file, GArray *parsed) {
+  g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < parsed->len; i++) {
+    g_hash_table_add(lines, GUINT_TO_POINTER(g_array_index(parsed, WplSite, i).line));
+    g_hash_table_add(lines, GUINT_TO_POINTER(g_array_index(parsed, WplSite, i).last_line));
+  }
+  GArray *loops = g_array_copy(parsed);
+  g_autoptr(GArray) indented = loops_by_indentation(
+      file, (WplSite){.dependency = WPL_DEPENDENCY_UNKNOWN, .reason = N_("Clang cannot parse its file")});
+  for (guint i = 0; i < indented->len; i++) {
+    const WplSite *loop = &g_array_index(indented, WplSite, i);
+    const char *text = wpl_lines_get_trimmed(file->code->lines, loop->line);
+    text += strspn(text, G_CSET_a_2_z " \t");
+    if (*text == '(' && !g_hash_table_contains(lines, GUINT_TO_POINTER(loop->line)))
+      g_array_append_vals(loops, loop, 1);
+  }
+  g_array_sort(loops, by_line); /* stable, so outer loops stay first */
+  return loops;
+}
+
 static GArray *native_loops(const WplLoopSearch *search, WplLoopParses *parses, const File *file) {
   WplSite unknown = {.dependency = WPL_DEPENDENCY_UNKNOWN,
                      .reason = N_("its file took too little time to be analysed")};
   if (!file->is_parsed)
     return loops_by_indentation(file, unknown);
-  return wpl_loop_parses_wait(parses, file->code, search->cancellable, &unknown.reason)
-             ?: loops_by_indentation(file, search->leaves_notes ? (WplSite){0} : unknown);
+  g_autoptr(GArray) parsed = wpl_loop_parses_wait(parses, file->code, search->cancellable, &unknown.reason);
+  return parsed != NULL ? with_missed_loops(file, parsed)
+                        : loops_by_indentation(file, search->leaves_notes ? (WplSite){0} : unknown);
 }
 
 GHashTable *wpl_find_source_loops(const WplLoopSearch *search, const GArray *times) {

@@ -26,9 +26,9 @@ static void close_cubin(gpointer cubin) {
 
 static gpointer new_state(WplConversion *conversion) {
   WplStackDecoder *decoder = g_new(WplStackDecoder, 1);
-  *decoder =
-      (WplStackDecoder){wpl_stack_linker_new(conversion->writer), g_hash_table_new(NULL, NULL),
-                        g_hash_table_new_full(NULL, NULL, NULL, close_cubin), g_string_chunk_new(1024)};
+  *decoder = (WplStackDecoder){
+      wpl_stack_linker_new(conversion->writer, conversion->spool->path), g_hash_table_new(NULL, NULL),
+      g_hash_table_new_full(NULL, NULL, NULL, close_cubin), g_string_chunk_new(1024)};
   return conversion->stacks = decoder;
 }
 

@@ -285,3 +285,38 @@ void tied_before_the_loop(float *a, float *b, float *c, std::vector<float> &v, i
   for (int i = 0; i < n; i++) one[i] = other[i + 1];                       // none
   for (int i = 0; i < n; i++) front[i] = back[i + 1];                      // none
 }
+
+struct Pair { float one, other; };
+struct OneRow { float *data; float &operator()(int, int x) { return data[x]; } };
+struct Diagonals { float *data; float &operator()(int y, int x) { return data[y + x]; } };
+
+void steps_of_other_sizes(float *a, std::vector<Pair> &pairs, std::vector<float> &v, OneRow row, Diagonals band, int n) {
+  auto &[first, second] = pairs[0];
+  for (int i = 0; i < n; i++) ((char *)a)[i] = a[i];                       // unknown element
+  for (int i = 0; i < n; i++) *(Pair *)(a + i) = Pair();                   // unknown element
+  for (int i = 0; i < n; i++) ((Pair *)a)[i].one = ((Pair *)a)[i].other;   // none
+  for (int i = 0, j = n; i < n; i++, j--) a[i + j] = i;                    // unknown element
+  for (int i = 0; i < 9; i++) a[i * (n + 2)] = i;                          // none
+  for (float x = 0; x < n; x += 0.5f) a[(int)x] = x;                       // scatter a
+  for (int i = 0; i < n; i++) pairs[i].one -= first;                       // unknown same memory
+  for (int i = 0; i < n; i++) a[i] -= first;                               // none
+  for (int i = 0; i < n; i++) row(i, 0) = i;                               // unknown two indices
+  for (int i = 0; i < n; i++) band(i, n - i) = i;                          // unknown two indices
+  for (float &each : v)                                                    // recurrence v
+    for (int i = 0; i < n; i++) v[i] -= each;                              // unknown same memory
+}
+
+struct Holder { std::vector<float> values; float *start() { return values.data(); } };
+
+void results_of_calls(std::vector<float> &v, std::vector<float> &w, Holder &holder, Pair *pairs, float **links, int n) {
+  const float &last = v.back(), &either = n > 1 ? v[0] : v[1], &larger = std::max(v[0], v[1]);
+  float *front = &v.front(), *start = holder.start(), copied = v.back();
+  for (int i = 0; i < n; i++) v[i] /= last;                                // unknown same memory
+  for (int i = 0; i < n; i++) v[i] /= either;                              // unknown same memory
+  for (int i = 0; i < n; i++) v[i] /= larger;                              // unknown same memory
+  for (int i = 1; i < n; i++) v[i] = front[i - 1];                         // unknown same memory
+  for (int i = 1; i < n; i++) holder.values[i] = start[i - 1];             // unknown same memory
+  for (int i = 0; i < n; i++) pairs[i].one = *links[i];                    // unknown pointer
+  for (int i = 0; i < n; i++) w[i] /= last;                                // none
+  for (int i = 0; i < n; i++) v[i] /= copied;                              // none
+}
