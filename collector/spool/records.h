@@ -29,7 +29,6 @@ typedef enum {
   WPL_FAMILY_SAMPLES = 0x60,
 } WplSpoolFamily;
 
-#define WPL_FAMILY_OF(type) ((type)&0xf0)
 #define WPL_FAMILY_NOTES 8
 
 typedef enum {
