@@ -42,8 +42,12 @@ WplLoopParses *wpl_loop_parses_new(void) {
   return parses;
 }
 
-void wpl_loop_parses_free(WplLoopParses *parses) {
+void wpl_loop_parses_cancel(WplLoopParses *parses) {
   g_cancellable_cancel(parses->ending);
+}
+
+void wpl_loop_parses_free(WplLoopParses *parses) {
+  wpl_loop_parses_cancel(parses);
   g_ptr_array_unref(parses->list);
   g_object_unref(parses->ending);
   g_cond_clear(&parses->changed);
@@ -88,7 +92,7 @@ void wpl_loop_parses_start(WplLoopParses *parses, const WplCodeFile *file, WplPa
   *parse = (Parse){parses, g_strdup(file->path), g_bytes_ref(file->text), priority,
                    .reason = N_("the analysis of its file was killed or took too long")};
   g_ptr_array_add(parses->list, parse);
-  parse->thread = wpl_quiet_thread_new("loops", run, parse);
+  parse->thread = wpl_quiet_thread_new("loops", run, parse, NULL);
   parse->is_done = parse->thread == NULL;
 }
 

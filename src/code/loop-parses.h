@@ -15,7 +15,8 @@ static inline gboolean wpl_is_worth_parsing(int64_t time_ns, int64_t busiest_tim
 typedef struct WplLoopParses WplLoopParses;
 
 WplLoopParses *wpl_loop_parses_new(void);
-/* Ends the parses that still run. */
+/* Kills the parses that still run, and those that start later. Freeing does that too, and waits for them. */
+void wpl_loop_parses_cancel(WplLoopParses *parses);
 void wpl_loop_parses_free(WplLoopParses *parses);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplLoopParses, wpl_loop_parses_free)
 

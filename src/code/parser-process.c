@@ -12,6 +12,7 @@
 
 #define STATUS_OF_MISSING_LIBRARY 127
 #define CANCELLATION_PERIOD_MS 10
+#define LONGEST_DEATH_MS 500
 
 typedef struct {
   pid_t parent;
@@ -74,6 +75,14 @@ static gboolean communicate(GPid pid, int output, guint limit_s, GCancellable *c
   return FALSE;
 }
 
+/* Even dying takes a processor, which an idle process may not get for seconds. It is then left to die alone.
+ */
+static void end_parser(GPid pid) {
+  kill(pid, SIGKILL);
+  for (int ms = 0; ms < LONGEST_DEATH_MS && waitpid(pid, NULL, WNOHANG) == 0; ms++)
+    g_usleep(G_TIME_SPAN_MILLISECOND);
+}
+
 WplParserOutcome wpl_run_parser(const char *const *argv, WplParserPriority priority, guint limit_s,
                                 GCancellable *cancellable, char **output) {
   GPid pid;
@@ -84,9 +93,7 @@ WplParserOutcome wpl_run_parser(const char *const *argv, WplParserPriority prior
   gboolean has_ended = communicate(pid, pipe_end, limit_s, cancellable, text, &status);
   close(pipe_end);
   if (!has_ended) {
-    kill(pid, SIGKILL);
-    /* Even dying takes a processor, which an idle one may not get for seconds. */
-    TEMP_FAILURE_RETRY(waitpid(pid, NULL, priority == WPL_PARSER_IDLE ? WNOHANG : 0));
+    end_parser(pid);
     return WPL_PARSER_CUT_SHORT;
   }
   if (WIFSIGNALED(status))

@@ -21,7 +21,7 @@ typedef struct {
   /* These four are NULL unless this process started the program. */
   WplRunner *runner;
   WplSignalWatch *watch;
-  WplLoopParses *parses; /* these two end once the last conversion has its loops */
+  WplLoopParses *parses;
   WplLookahead *lookahead;
   gboolean was_interrupted; /* while it was timed */
   int64_t interim_until;    /* 0 unless the recording goes on */
@@ -46,19 +46,20 @@ static void report_measuring(const char *text, double fraction, gpointer recordi
   report(recording, WPL_STAGE_MEASURING, text, fraction);
 }
 
+static void end_parses(Recording *recording) {
+  g_clear_pointer(&recording->lookahead, wpl_lookahead_free);
+  g_clear_pointer(&recording->parses, wpl_loop_parses_free);
+}
+
 static void run_passes(Recording *recording, WplConversion *conversion) {
   if (conversion->plan == NULL && !conversion->options->line_profile)
     return;
+  end_parses(recording);
   if (recording->was_interrupted)
     wpl_writer_warn(conversion->writer,
                     _("The program was interrupted, so it was not run again for its profile."));
   else
     wpl_run_passes(conversion, recording->watch, &(WplProgress){NULL, report_measuring, recording});
-}
-
-static void end_parses(Recording *recording) {
-  g_clear_pointer(&recording->lookahead, wpl_lookahead_free);
-  g_clear_pointer(&recording->parses, wpl_loop_parses_free);
 }
 
 static gboolean convert(Recording *recording, const char *output, GError **error) {
@@ -79,8 +80,8 @@ static gboolean convert(Recording *recording, const char *output, GError **error
   conversion->is_own = recording->runner != NULL;
   if (!wpl_conversion_decode(conversion, error))
     return FALSE;
-  if (recording->interim_until == 0)
-    end_parses(recording);
+  if (recording->parses != NULL && recording->interim_until == 0)
+    wpl_loop_parses_cancel(recording->parses);
   if (recording->runner != NULL)
     run_passes(recording, conversion);
   return wpl_write_session(conversion, error);

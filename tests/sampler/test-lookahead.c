@@ -3,6 +3,7 @@
 
 #include "code/loop-parses.h"
 #include "record/sampler/headroom.h"
+#include "record/sampler/truncation.h"
 
 /* It notes its priority in `parses`, and tells of a loop that has the file's size as its reason. Field 41 is
  * the scheduling policy, and SCHED_IDLE is 5. */
@@ -95,6 +96,14 @@ static void test_starved_parse(void) {
   g_assert_cmpint(gone.status, ==, 0);
 }
 
+static void test_truncated_module(void) {
+  const char *path = wpl_scratch_file("module", "code", -1);
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+  wpl_survive_truncated_files();
+  g_assert_no_errno(truncate(path, 0));
+  g_assert_cmpint(*g_mapped_file_get_contents(file), ==, 0);
+}
+
 static gboolean has_headroom_with(const char *name, const char *text) {
   const char *root = wpl_scratch_folder();
   wpl_scratch_put(root, "proc/meminfo", "MemFree: 1 kB\nMemAvailable:   9000000 kB\n");
@@ -122,5 +131,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/lookahead/edit-during-parse", test_edit_during_parse);
   g_test_add_func("/lookahead/starved-parse", test_starved_parse);
   g_test_add_func("/lookahead/headroom", test_headroom);
+  g_test_add_func("/lookahead/truncated-module", test_truncated_module);
   return g_test_run();
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/shortage.h"
+#include "record/sampler/task.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,22 +91,14 @@ int wpl_exit_status_of(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-static pid_t parent_of(pid_t pid) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
-  g_autofree char *stat = NULL;
-  /* "PID (NAME) STATE PARENT …", where the name may hold anything. */
-  const char *name_end = g_file_get_contents(path, &stat, NULL, NULL) ? strrchr(stat, ')') : NULL;
-  return name_end != NULL && strlen(name_end) > 4 ? g_ascii_strtoll(name_end + 4, NULL, 10) : 0;
-}
-
 GArray *wpl_list_descendants(void) {
   GArray *pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
   g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
   for (const char *name; processes != NULL && (name = g_dir_read_name(processes)) != NULL;) {
     pid_t pid = g_ascii_strtoll(name, NULL, 10);
-    pid_t ancestor = pid > 0 ? parent_of(pid) : 0;
+    pid_t ancestor = pid > 0 ? wpl_parent_of(pid) : 0;
     while (ancestor > 1 && ancestor != getpid())
-      ancestor = parent_of(ancestor);
+      ancestor = wpl_parent_of(ancestor);
     if (ancestor == getpid())
       g_array_append_val(pids, pid);
   }

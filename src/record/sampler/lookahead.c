@@ -118,7 +118,7 @@ WplLookahead *wpl_lookahead_new(const WplSpool *spool, const WplRecordOptions *o
   WplLookahead *lookahead = g_new(WplLookahead, 1);
   *lookahead = (WplLookahead){spool, options, parses, .orders = g_async_queue_new()};
   if ((spool->control->options & WPL_SPOOL_STACKS) != 0)
-    lookahead->thread = wpl_quiet_thread_new("lookahead", run, lookahead);
+    lookahead->thread = wpl_quiet_thread_new("lookahead", run, lookahead, NULL);
   return lookahead;
 }
 

@@ -2,6 +2,7 @@
 
 #include "code/source-paths.h"
 #include "code/stacks.h"
+#include "record/sampler/task.h"
 #include "spool/format.h"
 #include "spool/module-build.h"
 
@@ -138,16 +139,10 @@ static void add_line(WplMappings *mappings, char *line, Head *head) {
   g_array_append_val(mappings->list, mapping);
 }
 
-static int64_t own_cpu_time(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
 gboolean wpl_mappings_update(WplMappings *mappings) {
   if (wpl_spool_now() < mappings->next_update)
     return FALSE;
-  int64_t start = own_cpu_time();
+  int64_t start = wpl_own_cpu_time();
   g_autofree char *path = g_strdup_printf("/proc/%d/maps", mappings->pid);
   FILE *file = fopen(path, "re");
   if (file == NULL)
@@ -160,7 +155,7 @@ gboolean wpl_mappings_update(WplMappings *mappings) {
     add_line(mappings, line, &head);
   free(line);
   fclose(file);
-  int64_t cost = own_cpu_time() - start;
+  int64_t cost = wpl_own_cpu_time() - start;
   mappings->next_update = wpl_spool_now() + MAX(LEAST_UPDATE_INTERVAL_NS, UPDATE_COST_FACTOR * cost);
   return TRUE;
 }

@@ -21,5 +21,6 @@ recorder_sources += files(
   'source-loops.c',
   'task.c',
   'thread.c',
+  'truncation.c',
   'unwind.c',
 )

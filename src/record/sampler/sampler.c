@@ -1,11 +1,13 @@
 #include "record/sampler/sampler.h"
 
+#include "code/quiet-thread.h"
 #include "record/sampler/cpu-timer.h"
 #include "record/sampler/process.h"
+#include "record/sampler/task.h"
+#include "record/sampler/truncation.h"
 
 #include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/prctl.h>
 
 #define MS INT64_C(1000000)
@@ -45,12 +47,6 @@ struct WplSampler {
   gboolean has_new_pid;
 };
 
-static int64_t own_cpu_time(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1000 * MS + time.tv_nsec;
-}
-
 static void for_each_process(WplSampler *sampler, void (*visit)(WplWatchedProcess *process)) {
   GHashTableIter processes;
   g_hash_table_iter_init(&processes, sampler->processes);
@@ -66,20 +62,6 @@ static void add_process(WplSampler *sampler, pid_t pid) {
   g_hash_table_insert(sampler->processes, GINT_TO_POINTER(pid), process);
 }
 
-/* "PID (NAME) STATE PARENT …", where the name may hold anything. */
-static pid_t parent_of(pid_t pid) {
-  char text[256];
-  g_snprintf(text, sizeof text, "/proc/%d/stat", pid);
-  int fd = open(text, O_RDONLY | O_CLOEXEC);
-  if (fd < 0)
-    return 0;
-  ssize_t length = read(fd, text, sizeof text - 1);
-  close(fd);
-  text[MAX(length, 0)] = '\0';
-  const char *name_end = strrchr(text, ')');
-  return name_end != NULL && strlen(name_end) > 4 ? g_ascii_strtoll(name_end + 4, NULL, 10) : 0;
-}
-
 typedef enum {
   STRANGER,
   RECORDED,
@@ -90,7 +72,7 @@ typedef enum {
  * environment tells them apart, and only after their exec. */
 static Kinship kinship_of(const WplSampler *sampler, pid_t pid) {
   for (int depth = 0; pid > 1 && depth < 64; depth++) {
-    pid_t parent = parent_of(pid);
+    pid_t parent = wpl_parent_of(pid);
     if (g_hash_table_contains(sampler->processes, GINT_TO_POINTER(parent)))
       return RECORDED;
     if (parent == getpid()) {
@@ -159,7 +141,7 @@ static void look(WplSampler *sampler) {
 
   /* All that the thread has done since the last look counts, waking too. But one dear look, such as that
    * which opens a library, must not slow the following ones down. */
-  int64_t cpu_time = own_cpu_time();
+  int64_t cpu_time = wpl_own_cpu_time();
   int64_t cost = MIN(cpu_time - sampler->cpu_time, 8 * period * sampler->share);
   sampler->cpu_time = cpu_time;
   sampler->look_cost_ns += (cost - sampler->look_cost_ns) * period / (period + COST_MEMORY_NS);
@@ -185,9 +167,9 @@ static void update(WplSampler *sampler, int64_t now) {
     return;
   sampler->update_at = now + 4 * period_of(sampler);
   if (is_scan_due(sampler, now)) {
-    int64_t cpu_time = own_cpu_time();
+    int64_t cpu_time = wpl_own_cpu_time();
     scan(sampler);
-    sampler->scan_cost_ns += (own_cpu_time() - cpu_time - sampler->scan_cost_ns) / 8;
+    sampler->scan_cost_ns += (wpl_own_cpu_time() - cpu_time - sampler->scan_cost_ns) / 8;
     int64_t pause = SCAN_COST_FACTOR * sampler->scan_cost_ns / sampler->share;
     sampler->scan_at = now + CLAMP(pause, SCAN_PERIOD_NS, 1000 * MS);
   }
@@ -291,12 +273,11 @@ WplSampler *wpl_sampler_new(const WplSpool *spool, int64_t keep_ns) {
 #endif
   g_mutex_init(&sampler->mutex);
   g_cond_init(&sampler->changed);
-  sigset_t all;
-  sigset_t former;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &former);
-  sampler->thread = g_thread_new("sampler", run, sampler);
-  pthread_sigmask(SIG_SETMASK, &former, NULL);
+  g_autoptr(GError) error = NULL;
+  wpl_survive_truncated_files();
+  sampler->thread = wpl_quiet_thread_new("sampler", run, sampler, &error);
+  if (sampler->thread == NULL)
+    g_error("%s", error->message);
   return sampler;
 }
 

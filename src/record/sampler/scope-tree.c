@@ -118,14 +118,16 @@ static const WplScopeNode *add_loops(WplScopeTree *tree, WplScopeNode node, cons
   gboolean is_anonymous = g_str_has_suffix(frame->function, ">") && node.is_python &&
                           !g_str_equal(frame->function, MODULE_FUNCTION);
 
-  for (guint i = 0, number = 0; i < loops->len; i++) {
+  uint32_t first_line = frame->function_line + is_anonymous;
+  for (guint i = 0; i < loops->len; i++) {
     WplSite loop = g_array_index(loops, WplSite, i);
-    if (loop.line < frame->function_line + is_anonymous)
+    if (loop.line < first_line || frame->line < loop.line || frame->line > loop.last_line)
       continue;
-    number++;
-    if (frame->line < loop.line || frame->line > loop.last_line)
-      continue;
-    g_autofree char *name = g_strdup_printf("%s_loop_%u", node.identifier, number - 1);
+    guint number = 0;
+    for (const WplSite *other = (const WplSite *)loops->data; other < &g_array_index(loops, WplSite, i);
+         other++)
+      number += other->line >= first_line && g_strcmp0(other->function, loop.function) == 0;
+    g_autofree char *name = g_strdup_printf("%s_loop_%u", node.identifier, number);
     loop.function = frame->function;
     loop.source = frame->source;
     loop.flags = frame->flags & WPL_SITE_PYTHON;

@@ -135,3 +135,23 @@ pid_t wpl_task_identity(const WplTask *task, char **name) {
     tid = strtol(at + 1, &at, 10);
   return tid;
 }
+
+/* "PID (NAME) STATE PARENT …", where the name may hold anything. */
+pid_t wpl_parent_of(pid_t pid) {
+  char text[256];
+  g_snprintf(text, sizeof text, "/proc/%d/stat", pid);
+  int fd = open(text, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return 0;
+  ssize_t length = read(fd, text, sizeof text - 1);
+  close(fd);
+  text[MAX(length, 0)] = '\0';
+  const char *name_end = strrchr(text, ')');
+  return name_end != NULL && strlen(name_end) > 4 ? g_ascii_strtoll(name_end + 4, NULL, 10) : 0;
+}
+
+int64_t wpl_own_cpu_time(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}

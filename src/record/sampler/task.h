@@ -32,3 +32,8 @@ gboolean wpl_task_progress(const WplTask *task, WplTaskProgress *progress);
 gboolean wpl_task_state(const WplTask *task, WplTaskState *state);
 /* Its name, and its id in its own pid namespace. */
 pid_t wpl_task_identity(const WplTask *task, char **name);
+
+/* 0 if the process is gone. */
+pid_t wpl_parent_of(pid_t pid);
+/* Of the calling thread, in nanoseconds. */
+int64_t wpl_own_cpu_time(void);
