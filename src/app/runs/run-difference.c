@@ -14,6 +14,8 @@
 #define MOST_ITEMS 5
 #define DELAY_MS 60
 #define WHOLE_RUN 0.99
+#define IDLE_CHANGE_DIVISOR 10 /* of the change in duration, for a reason to be named */
+#define SAME_CHANGE_DIVISOR 100
 
 struct _WplRunDifference {
   AdwBin parent_instance;
@@ -47,6 +49,18 @@ static gboolean is_the_run(const Work *work, const WplItemChange *item) {
           wpl_share(item->after.total, work->summaries[1].duration) > WHOLE_RUN);
 }
 
+/* A function that only calls another changes by as much, and would crowd out the other causes. */
+static gboolean repeats_previous(const Work *work, const WplItemChange *item, const WplEvent *longest) {
+  if (work->n_items == 0)
+    return FALSE;
+  const WplItemChange *previous = work->items[work->n_items - 1].change;
+  int64_t change = wpl_change_difference(&item->time);
+  return wpl_kind_is(previous->kind, WPL_KINDS_SCOPES) && wpl_kind_is(item->kind, WPL_KINDS_SCOPES) &&
+         wpl_range_overlap(wpl_event_range(&work->items[work->n_items - 1].longest),
+                           wpl_event_range(longest)) > 0 &&
+         ABS(wpl_change_difference(&previous->time) - change) <= ABS(change) / SAME_CHANGE_DIVISOR;
+}
+
 static void compare(gpointer data, const WplProgress *progress) {
   Work *work = data;
   WplSession *session = wpl_runs_session(work->runs);
@@ -62,9 +76,12 @@ static void compare(gpointer data, const WplProgress *progress) {
     if (is_the_run(work, item) || !wpl_item_change_matters(work->comparison, item))
       continue;
     WplEvent longest;
-    if (item->after.name != NULL &&
-        wpl_total_longest_event(session, &focus, &item->after, progress->cancellable, &longest))
-      work->items[work->n_items].longest = longest;
+    if (item->after.name == NULL ||
+        !wpl_total_longest_event(session, &focus, &item->after, progress->cancellable, &longest))
+      longest = (WplEvent){0};
+    if (repeats_previous(work, item, &longest))
+      continue;
+    work->items[work->n_items].longest = longest;
     work->items[work->n_items++].change = item;
   }
 }
@@ -73,6 +90,17 @@ static void add_change(WplFigures *figures, const char *title, int64_t typical, 
   g_autofree char *change = wpl_wording_difference(own - typical);
   g_autofree char *value = g_strdup_printf("%s (%s)", wpl_format_time(own).text, change);
   wpl_figures_value(figures, title, value);
+}
+
+static void add_idle_changes(WplFigures *figures, const WplSummary *typical, const WplSummary *own) {
+  for (size_t i = 0; i < G_N_ELEMENTS(wpl_idle_parts); i++) {
+    int64_t before = typical->times.ns[wpl_idle_parts[i]], after = own->times.ns[wpl_idle_parts[i]];
+    if (ABS(after - before) <= ABS(own->duration - typical->duration) / IDLE_CHANGE_DIVISOR)
+      continue;
+    /* Translators: %s is a reason, such as "CPU code running". */
+    g_autofree char *title = g_strdup_printf(_("GPU idle: %s"), wpl_time_title(wpl_idle_parts[i]));
+    add_change(figures, title, before, after);
+  }
 }
 
 static void add_item(WplRunDifference *self, const WplItemChange *item, const WplEvent *longest) {
@@ -100,8 +128,7 @@ static void show(gpointer owner, gpointer data) {
   wpl_figures_heading(self->figures, heading);
   add_change(self->figures, _("Duration"), typical->duration, own->duration);
   add_change(self->figures, _("GPU busy"), typical->gpu_busy, own->gpu_busy);
-  add_change(self->figures, _("GPU idle while CPU code runs"), typical->times.ns[WPL_TIME_IDLE_CPU_CODE],
-             own->times.ns[WPL_TIME_IDLE_CPU_CODE]);
+  add_idle_changes(self->figures, typical, own);
   wpl_figures_heading(self->figures, work->n_items > 0 ? _("Largest differences")
                                                        : _("No kernel, call or function differs by much"));
   for (guint i = 0; i < work->n_items; i++)

@@ -273,6 +273,7 @@ static void test_many_runs(void) {
   wpl_gui_click_label(chooser, " of 1000000");
   wpl_gui_click_label(chooser, "Slowest");
   wpl_gui_expect(chooser, "Duration\n5.00 µs (+4.10 µs)");
+  wpl_gui_expect(chooser, "GPU idle: CPU code running\n5.00 µs (+4.10 µs)");
   wpl_gui_expect(chooser, "+5.00 µs · 0× → 1×\ncheckpoint");
   wpl_gui_click_label(chooser, "Typical");
   g_assert_cmpuint(wpl_model_get_run(model), ==, typical);
