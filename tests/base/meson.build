@@ -1,4 +1,4 @@
-foreach name : ['base', 'draft', 'secrets']
+foreach name : ['base', 'draft', 'job', 'secrets']
   test(
     name,
     executable('test-' + name, 'test-@0@.c'.format(name), dependencies: support_dep),
