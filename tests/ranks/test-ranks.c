@@ -65,6 +65,26 @@ static void test_late_on_the_cpu(void) {
   g_assert_null(of_finding(json, "idle-device", "id"));
 }
 
+/* The capture begins while three all-reduces of 1 ms are still queued. Each step adds one. */
+static void test_transfers_left_from_before_the_capture(void) {
+  g_autoptr(GString) text = g_string_new("[");
+  for (int i = 0; i < 6; i++) {
+    g_string_append_printf(text,
+                           "{'ph':'X','cat':'kernel','name':'ncclKernel_AllReduce','ts':%d,'dur':1000,'args':"
+                           "{'correlation':%d}},",
+                           1000 * i + 50, i + 1);
+    if (i >= 3)
+      g_string_append_printf(text,
+                             "{'ph':'X','cat':'user_annotation','name':'ProfilerStep#%d','ts':%d,'dur':9},"
+                             "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','ts':%d,'dur':2,'args'"
+                             ":{'correlation':%d}},",
+                             i, 10 * i, 10 * i + 1, i + 1);
+  }
+  const char *trace = wpl_scratch_file("queued.json", g_strdelimit(text->str, "'", '"'), -1);
+  g_autoptr(WplJsonValue) json = wpl_json_of("report", trace, "--run", "1");
+  wpl_assert_contains(of_finding(json, "exposed-communication", "message"), "spends 1.00 ms");
+}
+
 static void test_none_to_blame(void) {
   g_autoptr(WplJsonValue) even = wpl_json_of("report", job_write((Job){4, 4, 2, 2000}));
   g_assert_null(of_finding(even, "straggler", "id"));
@@ -182,5 +202,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/ranks/alike-ranks-share-a-row", test_alike_ranks_share_a_row);
   g_test_add_func("/ranks/idle-device", test_idle_device);
   g_test_add_func("/ranks/recorded-job", test_recorded_job);
+  g_test_add_func("/ranks/transfers-left-from-before-the-capture",
+                  test_transfers_left_from_before_the_capture);
   return g_test_run();
 }
