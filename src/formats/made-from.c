@@ -11,7 +11,6 @@ static uint64_t digest_of_text(const char *text) {
   return g_ascii_strtoull(digits, NULL, 16);
 }
 
-/* Names of hosts and the like stay out, so that nobody can test a guess at them against the digest. */
 int64_t wpl_session_digest(WplSession *session) {
   uint64_t of_streams = 0, of_others = 0;
   for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LANES); id++) {
@@ -20,9 +19,12 @@ int64_t wpl_session_digest(WplSession *session) {
     if (!is_stream && (of_streams != 0 || wpl_track_owner_table(lane->track) != WPL_TABLE_THREADS))
       continue;
     const WplProcess *process = wpl_session_process(session, wpl_session_lane_process(session, id));
-    g_autofree char *text = g_strdup_printf("%" PRId64 " %.20s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
-                                            wpl_session_info(session)->epoch_ns, process->rank, process->pid,
-                                            lane->n_events, lane->start, lane->end);
+    const char *uuid =
+        is_stream ? wpl_session_device(session, wpl_session_stream(session, lane->owner)->device)->uuid : "";
+    g_autofree char *text =
+        g_strdup_printf("%" PRId64 " %.20s %.255s %.64s %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
+                        wpl_session_info(session)->epoch_ns, process->rank, process->host, uuid, process->pid,
+                        lane->n_events, lane->start, lane->end);
     *(is_stream ? &of_streams : &of_others) += digest_of_text(text);
   }
   return (int64_t)((of_streams ?: of_others) % (UINT64_C(1) << DIGEST_BITS)) + 1;

@@ -73,6 +73,15 @@ static void assert_kernels(const char *folder, const char *expected) {
   wpl_assert_rows(session, "SELECT count(*) FROM events", expected);
 }
 
+static void test_sessions_of_equal_work_stay_apart(void) {
+  const char *folder = wpl_scratch_folder();
+  put_trace(folder, ".a.json", "'host_name':'a',");
+  put_trace(folder, ".b.json", "'host_name':'b',");
+  import_inside(folder, ".a.json", "a.warpline");
+  import_inside(folder, ".b.json", "b.warpline");
+  assert_kernels(folder, "2");
+}
+
 static void test_a_folder_counts_its_work_once(void) {
   const char *folder = wpl_scratch_folder();
   put_trace(folder, "rank0.json", RANK("0"));
@@ -189,6 +198,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/merge/a-folder-counts-its-work-once", test_a_folder_counts_its_work_once);
   g_test_add_func("/merge/an-export-beside-its-source", test_an_export_beside_its_source);
   g_test_add_func("/merge/ranges-without-their-source", test_ranges_without_their_source);
+  g_test_add_func("/merge/sessions-of-equal-work-stay-apart", test_sessions_of_equal_work_stay_apart);
   g_test_add_func("/merge/all-of-a-session-is-merged", test_all_of_a_session_is_merged);
   g_test_add_func("/merge/more-sessions-than-descriptors", test_more_sessions_than_descriptors);
   g_test_add_func("/merge/no-descriptors-is-named", test_no_descriptors_is_named);
