@@ -78,6 +78,9 @@ static const Shape shapes[] = {
     {"two-passes-of-forty-layers", "2( embed 40( " LAYER ") norm nvjet_? argmax down wait tick )"},
     {"three-passes-of-twenty-layers", "3( embed 20( " LAYER ") norm nvjet_? tick ) wait"},
     {"five-passes-of-eighty-layers", "5( embed 80( " LAYER ") norm nvjet_? argmax down wait tick )"},
+    {"a-wait-for-each-level", "100( 60( level wait ) down wait tick )"},
+    {"a-loop-over-clusters", "40( square sum nvjet_? least 24( equal scan down wait gather mean store ) gap "
+                             "largest down wait tick )"},
     {"longer-than-one-stretch", SET_UP "2100( " TRAIN "%100( down wait ) tick )"},
 };
 
@@ -242,6 +245,23 @@ static void test_lines_that_take_turns(void) {
   g_assert_cmpint(wpl_runs_steps(runs)->duration.median, ==, 2000);
 }
 
+/* Each word of a script is a line. */
+static guint count_steps_with_loop(const char *script, uint32_t line, uint32_t last_line) {
+  WplSketch sketch = wpl_sketch_new();
+  g_array_unref(wpl_play_script(&sketch, script, 1));
+  WplId source = wpl_writer_add(sketch.writer, WPL_TABLE_SOURCES, &(WplSource){"script.py"});
+  WplId site = wpl_writer_add(sketch.writer, WPL_TABLE_SITES,
+                              &(WplSite){.source = source, .line = line, .last_line = last_line});
+  wpl_sketch_add(&sketch, (WplLabel){"loop", .kind = WPL_KIND_LOOP, .site = site}, 1, 1000, 0);
+  g_autoptr(WplRuns) runs = finish(&sketch);
+  return wpl_runs_count(runs);
+}
+
+static void test_loops_tell_logging_from_a_step(void) {
+  g_assert_cmpuint(count_steps_with_loop("main{ 40( 60( level wait ) down wait ) }", 3, 6), ==, 40);
+  g_assert_cmpuint(count_steps_with_loop("main{ 2400( level wait %60( down wait ) ) }", 2, 9), ==, 2400);
+}
+
 static void test_checkpoint_is_an_outlier(void) {
   WplSketch sketch = wpl_sketch_new();
   g_array_unref(wpl_play_script(&sketch, "30( up " TRAIN "wait %20( 9( cpu down wait ) ) )", 1));
@@ -357,6 +377,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/steps/threads-with-the-same-loop", test_threads_with_the_same_loop);
   g_test_add_func("/steps/begins-where-the-loop-does", test_step_begins_where_the_loop_does);
   g_test_add_func("/steps/checkpoint-is-an-outlier", test_checkpoint_is_an_outlier);
+  g_test_add_func("/steps/loops-tell-logging-from-a-step", test_loops_tell_logging_from_a_step);
   g_test_add_func("/steps/lines-that-take-turns", test_lines_that_take_turns);
   g_test_add_func("/steps/tiny-steps-beside-huge-copies", test_tiny_steps_beside_huge_copies);
   g_test_add_func("/steps/stored", test_stored);

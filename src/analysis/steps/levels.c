@@ -1,5 +1,6 @@
 #include "analysis/steps/levels.h"
 
+#include "analysis/frames.h"
 #include "analysis/spread.h"
 #include "analysis/steps/layers.h"
 
@@ -15,6 +16,9 @@
 #define LEAST_SHARE_IN_ORDER 0.15
 #define SAME_LENGTH 1.3
 #define LEAST_LENGTH_TO_TRUST_TWO 8
+#define MOST_LOOPS_READ 1024
+#define LONGEST_USUAL_STEP_NS 1000000000
+#define KERNELS_IN_A_SMALL_UNIT 40
 
 /* An anchor, and how often each symbol is in most of its segments. */
 typedef struct {
@@ -181,6 +185,86 @@ static Extra extra_of(const WplSequencePart *stretch, const Level *outer, const 
   return extra;
 }
 
+typedef enum {
+  NESTING_UNKNOWN,
+  INNER_LOOP, /* the rounds have a loop to themselves */
+  ONE_LOOP,   /* the extra is in their loop's body, as logging is */
+} Nesting;
+
+static gboolean is_in_loop(WplSession *session, WplId stack, const WplSite *loop) {
+  for (const WplSite *site; stack != 0; stack = site->caller) {
+    site = wpl_session_site(session, stack);
+    if (site->source == loop->source && site->line >= loop->line && site->line <= loop->last_line)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static guint count_in_loop(WplSession *session, const GArray *stacks, const WplSite *loop) {
+  guint count = 0;
+  for (guint i = 0; i < stacks->len; i++)
+    count += is_in_loop(session, g_array_index(stacks, WplId, i), loop);
+  return count;
+}
+
+/* The launches of one segment of the outer level, with the user's lines: those of an inner round, and the
+ * extra. */
+static void collect_stacks(const WplSequencePart *stretch, const Level *outer, const Level *inner,
+                           GArray *round, GArray *extra) {
+  const guint *place = &outer->anchor->places[(outer->anchor->count - 1) / 2];
+  guint next = MIN(wpl_anchor_count_before(inner->anchor, place[0]) + 1, inner->anchor->count - 2);
+  for (guint i = place[0]; i < place[1]; i++) {
+    const WplSubmission *each = &stretch->submissions[i];
+    if (wpl_user_frame(wpl_sequence_session(stretch->sequence), each->stack) == 0)
+      continue;
+    if (inner->usual[each->symbol] == 0 && outer->usual[each->symbol] > 0)
+      g_array_append_vals(extra, &each->stack, extra->len < KERNELS_IN_A_SMALL_UNIT);
+    else if (i >= inner->anchor->places[next] && i < inner->anchor->places[next + 1])
+      g_array_append_vals(round, &each->stack, round->len < KERNELS_IN_A_SMALL_UNIT);
+  }
+}
+
+/* By the loops that the session knows from the source. */
+static Nesting nesting_of(const WplSequencePart *stretch, const Level *outer, const Level *inner) {
+  g_autoptr(GArray) round = g_array_new(FALSE, FALSE, sizeof(WplId)),
+                    extra = g_array_new(FALSE, FALSE, sizeof(WplId));
+  collect_stacks(stretch, outer, inner, round, extra);
+  WplSession *session = wpl_sequence_session(stretch->sequence);
+  Nesting nesting = NESTING_UNKNOWN;
+  guint n_loops = 0;
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_LABELS) && round->len > 0 && extra->len > 0;
+       id++) {
+    const WplLabel *label = wpl_session_label(session, id);
+    const WplSite *loop = wpl_session_site(session, label->site);
+    if (label->kind != WPL_KIND_LOOP || loop->source == 0 || n_loops++ >= MOST_LOOPS_READ ||
+        count_in_loop(session, round, loop) < round->len)
+      continue;
+    if (count_in_loop(session, extra, loop) == 0)
+      return INNER_LOOP;
+    nesting = ONE_LOOP;
+  }
+  return nesting;
+}
+
+/* Epochs are few and long. What repeats often, quickly and always alike is the step, and a small loop in it
+ * is a part. */
+static double weigh_frequent_outer(const WplSequencePart *stretch, const Level *outer, const Level *inner,
+                                   const Extra *extra) {
+  if (inner->optimizes || inner->n_kernels > KERNELS_IN_A_SMALL_UNIT ||
+      outer->anchor->time > LONGEST_USUAL_STEP_NS)
+    return 0;
+  double frequency = CLAMP(1.5 * log2(outer->anchor->count / stretch->share / 5), 0, 4.5);
+  Nesting nesting = frequency > 0 ? nesting_of(stretch, outer, inner) : NESTING_UNKNOWN;
+  if (nesting != NESTING_UNKNOWN)
+    return nesting == INNER_LOOP ? -frequency : 0;
+  /* With no source to tell, it may be logging. That does not lead in, nor follow a wait for each small
+   * kernel. */
+  gboolean leads_in = extra->comes_first && extra->n_kernels >= 3;
+  gboolean waits_for_each =
+      inner->waits && inner->n_kernels <= 2 && inner->anchor->time < SHORTEST_USUAL_STEP_NS;
+  return leads_in || waits_for_each ? -frequency / 2 : 0;
+}
+
 /* Whole training steps are the steps, even if most of an epoch goes on evaluating. */
 static gboolean trains(const Level *level) {
   return level->optimizes && level->variety >= KERNELS_IN_A_SLIGHT_UNIT &&
@@ -227,6 +311,7 @@ static double weigh_inner(const WplSequencePart *stretch, const Level *outer, co
    * times. */
   if (big->count > 4 && inside.spread > 0)
     weight += extra.comes_first || extra.n_kernels >= 3 ? -3 : 1;
+  weight += inside.spread == 0 ? weigh_frequent_outer(stretch, outer, inner, &extra) : 0;
   weight += cover < 0.8 ? -2 : 0;
   if (extra.comes_first)
     weight -= !inner->multiplies || inner->waits ? 1.5 : is_transformer_layer(stretch, inner) ? 6 : 3;

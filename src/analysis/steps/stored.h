@@ -6,7 +6,7 @@
 #include "session/reader.h"
 
 /* Raise it whenever a change gives a session other runs, periods or roles. */
-#define WPL_STORED_RUNS_VERSION 6
+#define WPL_STORED_RUNS_VERSION 7
 
 typedef struct {
   guint count;

@@ -29,13 +29,15 @@ typedef struct {
 static Fit fit_of(const WplSequencePart *stretch, const WplAnchor *anchor, guint length, uint32_t digest) {
   Fit fit = {0};
   int n_steps = 0, n_longer = 0;
+  /* Other work with a wait of its own, such as logging, is no step for being as long as one. */
+  guint least = length + (anchor->symbol == WPL_WAIT_SYMBOL);
   for (const guint *place = anchor->places; place + 1 < anchor->places + anchor->count; place++) {
     if (digest_of(stretch, place[0], place[1]) == digest) {
       n_steps += 1 + n_longer;
       n_longer = 0;
       fit.n_exact++;
     } else {
-      n_longer += fit.n_exact > 0 && place[1] - place[0] >= length;
+      n_longer += fit.n_exact > 0 && place[1] - place[0] >= least;
     }
   }
   fit.merit = 2 * n_steps - (int)anchor->count;
