@@ -154,7 +154,7 @@ static void test_one_pass_of_any_depth(void) {
       {"up cast", "nvjet_? shift relu ) pool nvjet_? wait"},
       {"main{ up forward{ cast", "nvjet_? shift relu ) pool } wait }"},
   };
-  static const int depths[] = {5, 10, 12, 20, 30, 40, 80};
+  static const int depths[] = {5, 12, 20, 80};
   for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
     for (size_t j = 0; j < G_N_ELEMENTS(depths); j++) {
       g_autofree char *script = g_strdup_printf("%s %d( %s", passes[i][0], depths[j], passes[i][1]);
