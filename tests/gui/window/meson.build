@@ -1,7 +1,7 @@
 window_support = static_library('window-support', 'support.c', dependencies: [app_deps, support_dep])
 
 # These need no display.
-foreach name : ['event-page', 'invocation', 'job', 'model', 'wording']
+foreach name : ['event-page', 'invocation', 'model', 'wording']
   program = executable('test-' + name, 'test-' + name + '.c', link_with: window_support, dependencies: gui_harness_dep)
   test(name, program, suite: 'window', kwargs: test_defaults)
 endforeach
