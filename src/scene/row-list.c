@@ -315,6 +315,7 @@ static void show_phases_on_devices(WplRowList *rows, WplId process, WplId lane) 
 
 void wpl_row_list_show_phases(WplRowList *rows, WplRange run) {
   guint n_tried = 0;
+  WplId served = 0; /* the process whose first launching thread has been met */
   for (guint i = 0; i < rows->all->len && n_tried < MOST_THREADS_WITH_PHASES; i++) {
     WplTimelineRow *row = row_at(rows, i);
     if (row->type == &wpl_heading_rows || row->track != WPL_TRACK_FUNCTIONS || row->lanes.count == 0)
@@ -322,8 +323,12 @@ void wpl_row_list_show_phases(WplRowList *rows, WplRange run) {
     n_tried++;
     row->phases = wpl_find_phase_lane(rows->session, row->lanes, run);
     row->folded |= (row->phases != 0 || n_tried > 1) && row->lanes.count > MOST_LANES_AROUND_PHASES;
-    if (row->phases != 0 && (row->heading->kinds & WPL_KINDS(WPL_KIND_CALL_LAUNCH)) != 0)
-      show_phases_on_devices(rows, wpl_session_thread(rows->session, row->owner)->process, row->phases);
+    WplId process = wpl_session_thread(rows->session, row->owner)->process;
+    if (process == served || (row->heading->kinds & WPL_KINDS(WPL_KIND_CALL_LAUNCH)) == 0)
+      continue;
+    served = process;
+    if (row->phases != 0)
+      show_phases_on_devices(rows, process, row->phases);
   }
   wpl_row_list_arrange(rows);
 }

@@ -60,7 +60,7 @@ static void draw_name(const WplCanvas *canvas, const WplFrame *frame, const WplT
   }
   g_autofree char *title =
       row->pinned ? pinned_title(canvas, row, line.right - line.left) : wpl_row_title(canvas->session, row);
-  if (is_heading && !row->folded && row->hint != NULL) {
+  if (is_heading && !row->folded && row->hint != NULL && !frame->is_predicted) {
     double left = box.right - 16 - wpl_canvas_text_width(canvas, WPL_FONT_SMALL, row->hint);
     if (left > line.left + wpl_canvas_text_width(canvas, WPL_FONT_HEADING, title) + 24)
       wpl_draw_text(list, (WplBox){left, line.top, box.right, line.bottom}, dim, WPL_FONT_SMALL, row->hint);

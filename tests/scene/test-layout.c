@@ -148,6 +148,28 @@ static void test_a_deep_stack_opens_at_its_phases(void) {
                 "#|Functions|CPU Overhead|#|CPU Overhead|#|CPU Overhead|#|Launched by|GPU Activities|");
 }
 
+/* A library's ranges on the autograd thread tell nothing of the step as a whole. */
+static void test_only_the_first_thread_gives_the_gpu_its_phases(void) {
+  WplSketch sketch = wpl_sketch_new();
+  wpl_sketch_add(&sketch, (WplLabel){"main", .kind = WPL_KIND_PYTHON}, 0, 1000 * US, 0);
+  WplId threads[] = {sketch.thread, wpl_writer_add(sketch.writer, WPL_TABLE_THREADS,
+                                                   &(WplThread){"pt_autograd_0", 99999, sketch.process})};
+  for (int64_t i = 0; i < 8; i++) {
+    sketch.thread = threads[i / 4];
+    if (i >= 4)
+      wpl_sketch_add(&sketch, (WplLabel){"cub::DeviceScan", .kind = WPL_KIND_RANGE}, i * 100 * US,
+                     (i * 100 + 50) * US, 0);
+    wpl_sketch_call(&sketch, "cudaLaunchKernel", (i * 100 + 10) * US, (i * 100 + 20) * US);
+    wpl_sketch_add(&sketch, (WplLabel){"scan", .kind = WPL_KIND_KERNEL}, (i * 100 + 30) * US,
+                   (i * 100 + 90) * US, 0);
+  }
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+  g_autoptr(WplRowList) rows = wpl_row_list_new(session);
+  wpl_row_list_show_phases(rows, (WplRange){0, 1000 * US});
+  g_assert_cmpuint(wpl_nth_row(rows, WPL_TRACK_FUNCTIONS, 1)->phases, !=, 0);
+  assert_titles(rows, &rows->scrolled, "#|Functions|CPU Overhead|#|Functions|CPU Overhead|#|GPU Activities|");
+}
+
 static void test_phases_lie_over_the_work_that_they_launched(void) {
   g_autoptr(WplSession) session = training_step();
   g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(WplSpan));
@@ -254,6 +276,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/rows/crowd", test_a_crowd_starts_folded_with_the_gpu_in_sight);
   g_test_add_func("/rows/idle-threads", test_idle_threads_fold_away_under_distinct_titles);
   g_test_add_func("/rows/phases", test_a_deep_stack_opens_at_its_phases);
+  g_test_add_func("/rows/phases-of-the-first-thread", test_only_the_first_thread_gives_the_gpu_its_phases);
   g_test_add_func("/rows/phases-on-the-gpu", test_phases_lie_over_the_work_that_they_launched);
   g_test_add_func("/words/events", test_events_are_worded_as_in_the_panes);
   g_test_add_func("/layout/hits", test_hits_equal_brute_force);

@@ -62,12 +62,6 @@ static void take_fog(void) {
   take(window, "fog-dark.png");
   g_settings_reset(wpl_settings(), "style");
 
-  wpl_gui_key("alt+3");
-  click_event(window, WPL_KIND_FUNCTION, "smooth");
-  wpl_gui_key("f s s s");
-  click_event(window, WPL_KIND_KERNEL, "blur");
-  take(window, "fog-zoomed.png");
-
   compare_with(window, "atomic.warpline");
   take(window, "compare.png");
   wpl_gui_finish(window);
