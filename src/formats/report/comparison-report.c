@@ -47,10 +47,11 @@ static char *by_place(const Matching *matching, const WplFinding *finding) {
 }
 
 /* A finding about no line and no kernel takes its subject from whatever was near, such as a numbered range.
- */
+ * One about copies gathers several, and takes its subject and line from the largest. */
 static char *by_rule_alone(const Matching *matching, const WplFinding *finding) {
   WplKind kind = wpl_session_label(wpl_runs_session(matching->side->runs), finding->event.label)->kind;
-  return finding->site == 0 && kind != WPL_KIND_KERNEL && kind != WPL_KIND_LOOP ? g_strdup("") : NULL;
+  gboolean is_vague = finding->site == 0 && kind != WPL_KIND_KERNEL && kind != WPL_KIND_LOOP;
+  return is_vague || kind == WPL_KIND_COPY || kind == WPL_KIND_CALL_COPY ? g_strdup("") : NULL;
 }
 
 /* Rule and identity → the best finding that has them and no partner yet. */
