@@ -66,6 +66,7 @@ static void test_fog_samples(void) {
   g_assert_true(g_regex_match_simple(" gone .* Loop +build_histogram_loop_0\n", text, 0, 0));
   g_assert_true(g_regex_match_simple(" new .* Kernel +count_levels\n", text, 0, 0));
   g_assert_true(g_regex_match_simple("Fixed .* Long CPU loop", text, 0, 0));
+  g_assert_false(g_regex_match_simple("Fixed [^\n]* pageable.*New [^\n]* pageable", text, G_REGEX_DOTALL, 0));
 }
 
 static int gate(const char *before, const char *after, const char *limit) {
