@@ -3,6 +3,9 @@
 #include "probe/stacks/stacks.h"
 
 #define LONGEST_BUSY_GAP_NS 20000
+/* An interrupt counts as the thread's CPU time. Longer gaps may make up this part of a spell. */
+#define SPELL_PER_INTERRUPTED_TIME 16
+#define LONGEST_INTERRUPT_NS 500000
 #define LONGEST_SLEEP_NS 50000000
 #define LEAST_QUERIES 8
 #define LEAST_QUERIES_WITH_SLEEP 3
@@ -45,7 +48,11 @@ static bool has_only_waited(WplPolling *polling, const WplSpoolPolling *query) {
   polling->cpu_read_at = query->end;
   polling->cpu_time = now;
   polling->has_slept |= was_asleep;
-  return was_asleep;
+  if (was_asleep)
+    return true;
+  polling->interrupted += gap;
+  return gap <= LONGEST_INTERRUPT_NS &&
+         polling->interrupted <= (query->start - polling->record.start) / SPELL_PER_INTERRUPTED_TIME;
 }
 
 bool wpl_polling_add(WplPolling *polling, const WplSpoolPolling *query, uint64_t subject, bool was_ready) {

@@ -12,6 +12,7 @@ typedef struct {
   int64_t cpu_read_at, cpu_time;
   uint64_t failed_subject; /* what the latest query asked about, if that was not ready */
   uint64_t n_queries;      /* 0 outside a spell */
+  int64_t interrupted;     /* the long gaps that were spent on the CPU */
   bool has_slept, has_stack;
 } WplPolling;
 
