@@ -158,6 +158,12 @@ bool wpl_flusher_start(const WplCuptiClient *const *taking_part) {
   return error == 0;
 }
 
+/* Or it would pass for a sleep of the program's. */
+static void note_wait(int64_t start) {
+  if (wpl_probe_is_recording())
+    wpl_write_overhead(WPL_OVERHEAD_ENDING, gettid(), start, wpl_probe_now());
+}
+
 /* After one wait in vain it does not wait again: a search of the PATH calls exec once for each folder. */
 void wpl_flusher_take_all(int64_t gpu_wait_ns) {
   static _Atomic uint32_t given_up_on;
@@ -166,14 +172,15 @@ void wpl_flusher_take_all(int64_t gpu_wait_ns) {
   asked_gpu_wait = gpu_wait_ns;
   uint32_t ticket = ++n_asked;
   wpl_spool_pulse(wpl_probe_control);
-  int64_t deadline = wpl_probe_now() + WAIT_FOR_FLUSH_NS;
+  int64_t start = wpl_probe_now();
   while ((int32_t)(ticket - n_answered) > 0 && phase != ENDED && wpl_probe_state() != WPL_SPOOL_CLOSED) {
-    if (wpl_probe_now() > deadline) {
+    if (wpl_probe_now() - start > WAIT_FOR_FLUSH_NS) {
       given_up_on = ticket;
-      return;
+      break;
     }
     nap(MS / 5);
   }
+  note_wait(start);
 }
 
 bool wpl_flusher_stop(bool switch_activities_off) {
@@ -182,9 +189,11 @@ bool wpl_flusher_stop(bool switch_activities_off) {
   bool is_first = atomic_compare_exchange_strong(&phase, &(Phase){RUNNING},
                                                  switch_activities_off ? SWITCHING_OFF : STOPPING);
   wpl_spool_pulse(wpl_probe_control);
-  int64_t deadline = wpl_probe_now() + WAIT_FOR_FLUSH_NS;
-  while (phase != ENDED && wpl_probe_now() < deadline)
+  int64_t start = wpl_probe_now();
+  while (phase != ENDED && wpl_probe_now() - start < WAIT_FOR_FLUSH_NS)
     nap(MS / 5);
+  if (is_first)
+    note_wait(start);
   if (atomic_exchange(&phase, ENDED) != ENDED)
     wpl_probe_report(WPL_PROBLEM_FLUSH_STUCK, NULL, NULL, 0);
   return is_first;

@@ -204,6 +204,7 @@ typedef enum {
   WPL_OVERHEAD_INITIALIZATION,
   WPL_OVERHEAD_CONTEXT,
   WPL_OVERHEAD_COMMAND_BUFFER_FULL, /* no overhead, but a wait inside the program's call */
+  WPL_OVERHEAD_ENDING,
   WPL_N_OVERHEADS,
 } WplSpoolOverheadKind;
 

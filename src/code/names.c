@@ -376,19 +376,13 @@ gboolean wpl_name_is_class_operator(const char *function) {
 
 const char *wpl_name_translate(const char *name) {
   static const char *const own[] = {
-      N_("CUPTI resources"),
-      N_("CUPTI buffer flush"),
-      N_("CUPTI instrumentation"),
-      N_("CUPTI buffer request"),
-      N_("JIT compilation"),
-      N_("Module loading"),
-      N_("Kernel loading"),
-      N_("Driver initialization"),
-      N_("Context creation"),
-      N_("Extending the spool"),
-      N_("Starting the profiler"),
-      N_("Saving line information"),
-      NULL,
+      N_("CUPTI resources"),         N_("CUPTI buffer flush"),
+      N_("CUPTI instrumentation"),   N_("CUPTI buffer request"),
+      N_("JIT compilation"),         N_("Module loading"),
+      N_("Kernel loading"),          N_("Driver initialization"),
+      N_("Context creation"),        N_("Extending the spool"),
+      N_("Starting the profiler"),   N_("Stopping the profiler"),
+      N_("Saving line information"), NULL,
   };
   return g_strv_contains(own, name) ? _(name) : name;
 }

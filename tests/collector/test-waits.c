@@ -29,6 +29,8 @@ static void test_ending_in_hang(void) {
     g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_KERNEL, "*"), ==, 11);
     g_assert_cmpuint(N_UNTIMED(run.session, WPL_KINDS_GPU), ==, 1);
     g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_UNTIMED, "increment*"), ==, 1);
+    if (g_str_equal(*how, "exit"))
+      g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_PROFILER, "Stopping the profiler"), ==, 1);
     g_assert_cmpint(wpl_session_info(run.session)->dropped, ==, 0);
   }
 }

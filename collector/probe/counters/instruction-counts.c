@@ -58,12 +58,21 @@ static bool choose_metrics(uint32_t device) {
   return n_configs > 0;
 }
 
+/* CUPTI takes a device's configuration only once. */
+static bool configure(uint32_t device) {
+  static uint64_t configured;
+  uint64_t bit = UINT64_C(1) << device % WPL_SPOOL_MAX_DEVICES;
+  if ((configured & bit) == 0 && choose_metrics(device) &&
+      WPL_COUNTERS_CALL(cuptiSassMetricsSetConfig,
+                        &WPL_PARAMS(CUpti_SassMetricsSetConfig_Params, .numOfMetricConfig = n_configs,
+                                    .pConfigs = configs, .deviceIndex = device)))
+    configured |= bit;
+  return (configured & bit) != 0;
+}
+
 bool wpl_instruction_counts_start(CUcontext context, uint32_t device) {
   served = context;
-  return synchronize != NULL && choose_metrics(device) &&
-         WPL_COUNTERS_CALL(cuptiSassMetricsSetConfig,
-                           &WPL_PARAMS(CUpti_SassMetricsSetConfig_Params, .numOfMetricConfig = n_configs,
-                                       .pConfigs = configs, .deviceIndex = device)) &&
+  return synchronize != NULL && configure(device) &&
          WPL_COUNTERS_CALL(cuptiSassMetricsEnable, &WPL_PARAMS(CUpti_SassMetricsEnable_Params, .ctx = context,
                                                                .enableLazyPatching = 1));
 }

@@ -16,7 +16,6 @@ typedef struct {
   WplCudaLabels *labels;
   WplCudaUntimedSummary untimed_summary;
   int64_t n_false_ends;
-  uint32_t cupti_version;
   guint n_graphs;
   GHashTable *most_kernels; /* that one image has run, by the id of the device */
   /* For one image, from its first record on. */
@@ -101,7 +100,7 @@ static void end_image(gpointer data, WplImage *image) {
 static void finish(gpointer data, WplConversion *conversion) {
   Cuda *cuda = data;
   wpl_cuda_false_ends_warn(conversion->writer, cuda->n_false_ends);
-  wpl_cuda_untimed_warn(conversion->writer, &cuda->untimed_summary, cuda->cupti_version);
+  wpl_cuda_untimed_warn(conversion->writer, &cuda->untimed_summary, conversion->cupti_version);
 }
 
 /* One time from a GPU clock gone wrong would stretch the whole session. */
@@ -145,6 +144,7 @@ static void add_overhead(WplImage *image, const WplSpoolOverhead *overhead) {
       [WPL_OVERHEAD_FLUSH] = {"CUPTI buffer flush", .kind = WPL_KIND_PROFILER},
       [WPL_OVERHEAD_INSTRUMENTATION] = {"CUPTI instrumentation", .kind = WPL_KIND_PROFILER},
       [WPL_OVERHEAD_BUFFER] = {"CUPTI buffer request", .kind = WPL_KIND_PROFILER},
+      [WPL_OVERHEAD_ENDING] = {"Stopping the profiler", .kind = WPL_KIND_PROFILER},
       [WPL_OVERHEAD_JIT] = {"JIT compilation", .kind = WPL_KIND_STARTUP},
       [WPL_OVERHEAD_MODULE_LOADING] = {"Module loading", .kind = WPL_KIND_STARTUP},
       [WPL_OVERHEAD_FUNCTION_LOADING] = {"Kernel loading", .kind = WPL_KIND_STARTUP},
@@ -191,7 +191,7 @@ static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *he
                               wpl_image_text(image, head->id));
     break;
   case WPL_RECORD_STREAM_KIND: wpl_cuda_streams_set_kind(cuda->streams, head->id, head->small); break;
-  case WPL_RECORD_CUPTI_VERSION: cuda->cupti_version = head->id; break;
+  case WPL_RECORD_CUPTI_VERSION: image->conversion->cupti_version = head->id; break;
   case WPL_RECORD_DEVICE_GRAPHS_UNSEEN:
     wpl_cuda_untimed_add_device_graphs(cuda->untimed, head->id, ((const WplSpoolMoment *)record)->time);
     break;

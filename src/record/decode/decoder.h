@@ -23,8 +23,9 @@ typedef struct {
   const WplSpool *spool;
   const WplProgress *progress; /* may be NULL */
   WplRange kept;               /* what lies outside these times is no part of the recording */
-  gboolean is_recovered;       /* the recorder died before the recording was over */
-  gboolean is_interim;         /* the recording goes on */
+  uint32_t cupti_version;
+  gboolean is_recovered; /* the recorder died before the recording was over */
+  gboolean is_interim;   /* the recording goes on */
   gboolean is_own; /* this process ran the program, so the programs that the spool names may be trusted */
 } WplConversion;
 

@@ -12,6 +12,8 @@
 
 #define MOST_COUNTED_KERNELS 5
 #define COUNTING_SECONDS 5 /* after which no further kernel is begun */
+/* An older CUPTI counts the instructions of only the first kernel that a process asks for. */
+#define CUPTI_THAT_COUNTS_SEVERAL 130100
 
 typedef struct {
   const char *option, *stage;
@@ -162,17 +164,18 @@ static void run_pass(Pass *pass, const GArray *plan) {
     wpl_spool_remove(spool);
 }
 
-/* CUPTI counts the instructions of only one launch in a process, so each kernel takes a run. */
 static void count_instructions(Pass *pass) {
   g_autoptr(GArray) entries =
       wpl_kernel_plan_choose_for_lines(pass->conversion->plan, pass->conversion->spool);
+  guint count = MIN(entries->len, MOST_COUNTED_KERNELS);
+  guint in_run = pass->conversion->cupti_version >= CUPTI_THAT_COUNTS_SEVERAL ? count : 1;
   int64_t deadline = g_get_monotonic_time() + COUNTING_SECONDS * G_TIME_SPAN_SECOND;
   pass->stage = _("Running again to measure a kernel's lines");
-  for (guint i = 0; i < MIN(entries->len, MOST_COUNTED_KERNELS) && !pass->has_failed &&
-                    !pass->was_interrupted && g_get_monotonic_time() < deadline;
-       i++) {
-    g_autoptr(GArray) one = g_array_new(FALSE, FALSE, sizeof(WplPlanEntry));
-    run_pass(pass, g_array_append_vals(one, &g_array_index(entries, WplPlanEntry, i), 1));
+  for (guint i = 0;
+       i < count && !pass->has_failed && !pass->was_interrupted && g_get_monotonic_time() < deadline;
+       i += in_run) {
+    g_autoptr(GArray) some = g_array_new(FALSE, FALSE, sizeof(WplPlanEntry));
+    run_pass(pass, g_array_append_vals(some, &g_array_index(entries, WplPlanEntry, i), in_run));
   }
 }
 
