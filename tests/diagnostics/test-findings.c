@@ -2,6 +2,10 @@
 #include "program.h"
 #include "support/scratch.h"
 
+static int64_t middle_of(const WplFinding *finding) {
+  return finding->saving - (finding->saving - finding->least_saving) / 2;
+}
+
 static void check_findings(const WplRuns *runs, WplFocus focus) {
   g_autoptr(WplFindings) findings = wpl_diagnose(runs, &focus, NULL);
   int64_t whole = wpl_graph_is_of_mean_run(wpl_findings_graph(findings)) ? wpl_runs_steps(runs)->mean
@@ -18,10 +22,13 @@ static void check_findings(const WplRuns *runs, WplFocus focus) {
     g_assert_cmpint(finding->least_saving, <=, finding->saving);
     for (guint other = 0; other < i; other++)
       g_assert_cmpstr(finding->title, !=, wpl_findings_get(findings, other)->title);
-    gboolean names_no_cause = g_str_equal(finding->id, "slow-step") && finding->event.lane == 0;
-    if (i > 0 && !finding->needs_earlier_fix && !names_no_cause && i != wpl_findings_count_major(findings) &&
-        (finding->minor || finding->is_set_up == wpl_findings_get(findings, i - 1)->is_set_up))
-      g_assert_cmpint(finding->saving, <=, wpl_findings_get(findings, i - 1)->saving);
+    gboolean may_be_last = g_str_equal(finding->id, "cold-run") ||
+                           (g_str_equal(finding->id, "slow-step") && finding->event.lane == 0);
+    const WplFinding *before = i > 0 ? wpl_findings_get(findings, i - 1) : NULL;
+    if (before != NULL && !finding->needs_earlier_fix && !may_be_last &&
+        i != wpl_findings_count_major(findings) &&
+        (finding->minor || finding->is_set_up == before->is_set_up))
+      g_assert_cmpint(middle_of(finding), <=, middle_of(before));
     if (!finding->minor && finding->event.lane != 0)
       g_assert_nonnull(wpl_findings_flagging(findings, finding->event.label, finding->event.start));
   }

@@ -248,6 +248,23 @@ static void test_taking_turns_is_one_finding(void) {
   check_turns(FALSE, "copy-in-loop");
 }
 
+/* Eight pieces of 1 ms up, 1 ms of work and 1 ms down take 10 ms when they overlap. */
+static void test_pipeline_fills_and_drains(void) {
+  Program program = program_new();
+  for (int step = 0; step < 6; step++) {
+    int64_t start = program.now;
+    for (int piece = 0; piece < 8; piece++) {
+      copy(&program, UP, WPL_MEMORY_PINNED, 50 * MB, TRUE);
+      launch(&program, "step", MS);
+      copy(&program, DOWN, WPL_MEMORY_PINNED, 50 * MB, TRUE);
+    }
+    synchronize(&program);
+    add_run(&program, start);
+  }
+  g_auto(Diagnosed) result = diagnose_typical(&program);
+  assert_about(find(result.findings, "no-overlap")->saving, 14 * MS);
+}
+
 static void check_startup(gboolean recorded) {
   Program program = program_new();
   if (recorded)
@@ -267,6 +284,31 @@ static void check_startup(gboolean recorded) {
 static void test_startup_hides_nothing(void) {
   check_startup(TRUE);
   check_startup(FALSE);
+}
+
+static void test_brief_startup_comes_last(void) {
+  Program program = program_new();
+  wpl_sketch_add(&program.sketch, (WplLabel){.name = "JIT", .kind = WPL_KIND_STARTUP}, 0, 300 * MS, 0);
+  call(&program, "cudaMalloc", 300 * MS);
+  cpu_loop(&program, "prepare", 200 * MS, (WplSite){0});
+  compute(&program, 400 * MS);
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, "long-cpu-loop cold-run");
+}
+
+static void check_range_beside(int64_t cpu_time, const char *ids) {
+  Program program = program_new();
+  cpu_loop(&program, "prepare", cpu_time, (WplSite){0});
+  configure(&program, (WplLaunch){.grid_x = 1, .block_x = 256});
+  compute(&program, 10 * MS);
+  g_auto(Diagnosed) result = diagnose(&program);
+  assert_major(result.findings, ids);
+}
+
+/* The kernel's saving is 4.5 to 10 ms. */
+static void test_range_goes_by_its_middle(void) {
+  check_range_beside(9 * MS, "long-cpu-loop small-grid");
+  check_range_beside(6 * MS, "small-grid long-cpu-loop");
 }
 
 static Diagnosed diagnose_uploads(int count) {
@@ -301,7 +343,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/runs/earlier-run-keeps-gpu-busy", test_earlier_run_keeps_gpu_busy);
   g_test_add_func("/gaps/name-the-innermost-scope", test_gaps_name_the_innermost_scope);
   g_test_add_func("/gaps/queued-work-is-not-the-cpus-fault", test_queued_work_is_not_the_cpus_fault);
+  g_test_add_func("/startup/pipeline-fills-and-drains", test_pipeline_fills_and_drains);
   g_test_add_func("/startup/hides-nothing", test_startup_hides_nothing);
+  g_test_add_func("/startup/brief-startup-comes-last", test_brief_startup_comes_last);
+  g_test_add_func("/startup/range-goes-by-its-middle", test_range_goes_by_its_middle);
   g_test_add_func("/copies/pinning-for-one-copy", test_pinning_does_not_pay_for_one_copy);
   return g_test_run();
 }

@@ -29,7 +29,7 @@ typedef struct {
   /* Waits expose the time of launching, and keep the launches from being put into a graph. See merge.h. */
   gboolean removes_waits, is_about_launching;
   gboolean removes_last_wait, removes_cpu_work;
-  gboolean names_no_cause;
+  gboolean ranks_last;                     /* it names no cause, or nothing to fix */
   gboolean is_cpu_loop, is_whole_function; /* the second is about all of a function's computing, loops too */
   int64_t rank;                            /* set by merging: what it is ordered by */
 } WplFindingDraft;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MOST_MINOR_FINDINGS_OF_RULE 20
+#define TELLING_STARTUP_SHARE 0.05
 /* The part of the work that is done when the evidence is there. */
 #define EVIDENCE_SHARE 0.5
 
@@ -74,6 +75,9 @@ static void settle(const WplEvidence *evidence, WplFindingDraft *draft) {
                       : evidence->basis;
   finding->share = wpl_share(MAX(finding->saving, 0), whole);
   finding->minor = wpl_share(draft->worth, whole) < draft->major_share;
+  if (!draft->includes_startup && !evidence->focus->typical &&
+      wpl_share(evidence->startup, wpl_graph_duration(evidence->graph)) >= TELLING_STARTUP_SHARE)
+    wpl_finding_explain(draft, _("Shares are of the run without its start-up."));
   finding->is_set_up = is_set_up(evidence, draft);
   if (finding->site == 0 && draft->task != 0)
     finding->site = wpl_graph_user_site(evidence->graph, draft->task);

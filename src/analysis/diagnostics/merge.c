@@ -86,6 +86,12 @@ static WplFindingDraft *waits_beside(const WplEvidence *evidence, const GPtrArra
   return NULL;
 }
 
+/* The top of a range is the best that can happen, so a range goes by its middle. */
+static int64_t own_rank(const WplFindingDraft *draft) {
+  const WplFinding *finding = &draft->finding;
+  return draft->ranks_last ? 0 : finding->saving - (finding->saving - finding->least_saving) / 2;
+}
+
 static void settle_launching(const WplEvidence *evidence, GPtrArray *drafts) {
   for (guint i = drafts->len; i > 0; i--) {
     const WplFindingDraft *draft = drafts->pdata[i - 1];
@@ -99,9 +105,9 @@ static void settle_launching(const WplEvidence *evidence, GPtrArray *drafts) {
   for (guint i = 0; i < drafts->len; i++) {
     WplFindingDraft *draft = drafts->pdata[i];
     const WplFindingDraft *waits = draft->is_about_launching ? waits_beside(evidence, drafts, draft) : NULL;
-    draft->rank = draft->names_no_cause ? 0 : draft->finding.saving;
+    draft->rank = own_rank(draft);
     if (waits != NULL && waits->worth <= draft->worth) {
-      draft->rank = waits->worth - 1;
+      draft->rank = MIN(draft->rank, own_rank(waits) - 1);
       draft->finding.needs_earlier_fix = TRUE;
       wpl_finding_suggest(
           draft, _("Remove the waits for the GPU first: launches cannot be put together across them."));
@@ -116,7 +122,7 @@ static void settle_last_wait(GPtrArray *drafts) {
       const WplFindingDraft *work = drafts->pdata[k];
       if (work->removes_cpu_work && work->worth <= wait->rank &&
           (double)work->worth >= SAME_TIME_SHARE * (double)wait->worth) {
-        wait->rank = work->worth - 1;
+        wait->rank = own_rank(work) - 1;
         wait->finding.needs_earlier_fix = TRUE;
       }
     }

@@ -372,6 +372,8 @@ char *wpl_path_describe(const WplPath *path) {
   if (path->total == 0)
     return NULL;
   g_autofree char *sentence = describe_bound(path);
+  if (g_str_has_suffix(sentence, "…."))
+    sentence[strlen(sentence) - 1] = '\0';
   if (!wpl_graph_is_of_mean_run(path->graph))
     return g_steal_pointer(&sentence);
   /* Translators: the second %s is a sentence such as "CPU code bounds this run". */

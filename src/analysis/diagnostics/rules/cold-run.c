@@ -78,6 +78,7 @@ static void check(const WplEvidence *evidence, GPtrArray *drafts) {
       wpl_finding_add(drafts, evidence, wpl_name_translate(wpl_label(evidence, longest.label)->name), 0);
   draft->task = most;
   draft->includes_startup = TRUE;
+  draft->ranks_last = evidence->startup < evidence->basis;
   wpl_finding_show(draft, &longest);
   wpl_finding_flag(draft, longest.label, evidence->focus->range);
   g_array_append_vals(draft->about, about->data, about->len);

@@ -140,10 +140,13 @@ static void check(const WplEvidence *evidence, GPtrArray *drafts) {
     wpl_finding_explain(draft,
                         _("The trace lacks the other ranks' parts of most of these collectives, so this "
                           "time includes waiting for those ranks."));
-  wpl_finding_explain(draft,
-                      _("The saving is for halving these transfers, or for hiding as much of them as "
-                        "the GPU's %s of compute can."),
-                      wpl_format_mean_time(exposure.compute).text);
+  if (exposure.compute > 0)
+    wpl_finding_explain(draft,
+                        _("The saving is for halving these transfers, or for hiding as much of them as "
+                          "the GPU's %s of compute can."),
+                        wpl_format_mean_time(exposure.compute).text);
+  else
+    wpl_finding_explain(draft, _("The saving is for halving these transfers."));
   if (exposure.exposed >= LARGE_SHARE * (double)evidence->basis &&
       wpl_share(draft->worth, evidence->basis) < draft->major_share) {
     draft->worth = wpl_round(exposure.exposed);

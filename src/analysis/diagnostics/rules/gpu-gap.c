@@ -33,13 +33,15 @@ static gboolean adds_up(const WplEvidence *evidence, double time) {
   return wpl_share(wpl_round(time), evidence->basis) >= MANY_SHORT_SHARE;
 }
 
-static void explain_stretches(const WplEvidence *evidence, WplFindingDraft *draft, double count,
+static void explain_stretches(const WplEvidence *evidence, WplFindingDraft *draft, double idle, double count,
                               int64_t longest) {
   if (wpl_round_count(count) == 1)
     wpl_finding_explain(draft, _("This is one unbroken stretch."));
   else if (wpl_graph_count_steps(evidence->graph) > 1)
     wpl_finding_explain(draft, _("There are %s such stretches in a step."),
                         wpl_format_count(wpl_round(count)).text);
+  else if ((double)longest > idle) /* which is the mean of several GPUs then */
+    wpl_finding_explain(draft, _("There are %s such stretches."), wpl_format_count(wpl_round(count)).text);
   else
     wpl_finding_explain(draft, _("There are %s such stretches, the longest of %s."),
                         wpl_format_count(wpl_round(count)).text, wpl_format_time(longest).text);
@@ -151,7 +153,8 @@ static void judge_cpu_work(const WplEvidence *evidence, const WplCpuWork *work, 
   WplEdit *edit = wpl_edit_new();
   wpl_edit_remove_cpu_work(edit, work, 0);
 
-  double idle = wpl_idle_time_of(evidence, work->idle, wpl_saving_of(evidence, edit));
+  /* Off the critical path, the thread only waits while another holds the GPU up. */
+  double idle = wpl_idle_time_of(evidence, MIN(work->idle, work->on_path), wpl_saving_of(evidence, edit));
   gboolean is_round_trip = remove_round_trips(evidence, work, edit, draft);
   wpl_finding_set_fix(draft, evidence, edit);
 
@@ -160,7 +163,7 @@ static void judge_cpu_work(const WplEvidence *evidence, const WplCpuWork *work, 
   draft->finding.title = g_strdup(title_of(work->use));
   if (wpl_use_explanation(work->use) != NULL)
     wpl_finding_explain(draft, "%s", wpl_use_explanation(work->use));
-  explain_stretches(evidence, draft, work->count, work->longest);
+  explain_stretches(evidence, draft, idle, work->count, work->longest);
   g_autofree char *other =
       work->use == WPL_USE_GIL || work->use == WPL_USE_LOCK
           ? wpl_line_name(evidence, wpl_cpu_work_line_elsewhere(evidence->graph, work, evidence->cancellable))
@@ -214,7 +217,7 @@ static void judge_call(const WplEvidence *evidence, const WplActivity *activity,
   wpl_finding_cover_activity(draft, evidence, activity);
   wpl_finding_set_fix(draft, evidence, g_steal_pointer(&edit));
   set_message(evidence, draft, wpl_idle_time_of(evidence, idle, draft->finding.saving));
-  explain_stretches(evidence, draft, count, wpl_task_duration(&evidence->tasks[shown]));
+  explain_stretches(evidence, draft, idle, count, wpl_task_duration(&evidence->tasks[shown]));
   wpl_finding_suggest(draft, _("Make this call once at the start, or while the GPU has work queued."));
 }
 
@@ -245,7 +248,7 @@ static void judge_delays(const WplEvidence *evidence, GPtrArray *drafts) {
   draft->finding.message =
       g_strdup_printf(_("The GPU is idle for %s, %s of the run, although work has been launched."),
                       wpl_format_mean_time(idle).text, wpl_format_share(evidence, idle).text);
-  explain_stretches(evidence, draft, count, wpl_range_duration(longest->part));
+  explain_stretches(evidence, draft, idle, count, wpl_range_duration(longest->part));
   wpl_finding_suggest(draft, _("Check whether another process shares the GPU, or the stream waits for an "
                                "event or a host function."));
 }

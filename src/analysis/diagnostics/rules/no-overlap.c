@@ -46,19 +46,33 @@ static gboolean add_copies(const WplEvidence *evidence, const WplCause *cause, W
   return copies->members->len > 0;
 }
 
+/* A wait after each piece goes, but not one after the last piece only. */
+static gboolean waits_for_each(const WplActivity *copies) {
+  guint n_waits = 0;
+  for (guint i = 0; i < copies->occurrences->len; i++)
+    n_waits += wpl_activity_occurrence(copies, i)->next_wait != 0;
+  return 2 * n_waits > copies->occurrences->len;
+}
+
 /* Uploads no longer wait for the kernels before them, nor kernels for the downloads. The engines keep their
  * order. */
 static WplEdit *pipeline_of(const WplEvidence *evidence, const WplCause *copies) {
   WplEdit *edit = wpl_edit_new();
   for (guint i = 0; i < copies->members->len; i++) {
     const WplActivity *member = wpl_cause_member(copies, i);
-    gboolean uploads = wpl_label(evidence, member->key.work)->direction == WPL_COPY_HOST_TO_DEVICE;
+    const WplLabel *label = wpl_label(evidence, member->key.work);
+    WplEditFlags flags =
+        WPL_EDIT_NO_DELAY | (label->direction == WPL_COPY_HOST_TO_DEVICE ? WPL_EDIT_EARLY : WPL_EDIT_ASIDE);
+    gboolean removes_next_wait = waits_for_each(member);
     for (guint k = 0; k < member->occurrences->len; k++) {
       const WplOccurrence *copy = wpl_activity_occurrence(member, k);
-      wpl_edit_pin(edit, evidence, copy->work,
-                   WPL_EDIT_NO_DELAY | (uploads ? WPL_EDIT_EARLY : WPL_EDIT_ASIDE));
+      if (wpl_is_pageable(label))
+        wpl_edit_pin(edit, evidence, copy->work, flags);
+      else
+        wpl_edit_change(edit, copy->work, 1, flags);
       wpl_edit_change(edit, copy->wait, 0, WPL_EDIT_NO_WAIT);
-      wpl_edit_change(edit, copy->next_wait, 0, WPL_EDIT_NO_WAIT);
+      if (removes_next_wait)
+        wpl_edit_change(edit, copy->next_wait, 0, WPL_EDIT_NO_WAIT);
     }
   }
   return edit;

@@ -76,7 +76,7 @@ static void check(const WplEvidence *evidence, GPtrArray *drafts) {
                         wpl_format_time(growth).text);
   else
     wpl_finding_explain(draft, _("No single kernel, call or function accounts for the difference."));
-  draft->names_no_cause = item == NULL;
+  draft->ranks_last = item == NULL;
   if (item == NULL)
     draft->major_share = UNEXPLAINED_MAJOR_SHARE;
   if (item != NULL && wpl_label(evidence, item->label)->kind == WPL_KIND_CALL_ALLOCATION)
