@@ -23,6 +23,28 @@ static const WplFinding *first_is(const Diagnosed *result, const char *id, uint3
   return finding;
 }
 
+/* The brief pauses of the same function outnumber the one between the copies. */
+static void test_round_trip(void) {
+  Program program = program_new();
+  for (int step = 0; step < STEPS; step++) {
+    int64_t start = program.now;
+    at_line(&program, 12);
+    copy(&program, WPL_COPY_DEVICE_TO_HOST, WPL_MEMORY_PAGEABLE, 20 * MB, FALSE);
+    sampled(&program, frame(&program, 0, "train.py", "train", 13), 0, 10 * MS);
+    copy(&program, WPL_COPY_HOST_TO_DEVICE, WPL_MEMORY_PAGEABLE, 20 * MB, FALSE);
+    for (int i = 0; i < 3; i++) {
+      train(&program, MS);
+      sampled(&program, program.stack, 0, 400 * US);
+    }
+    synchronize(&program);
+    add_run(&program, start);
+  }
+  g_auto(Diagnosed) result = diagnose_typical(&program);
+  const WplFinding *finding = first_is(&result, "gpu-gap", 13);
+  wpl_assert_contains(finding->suggestion, "the copies go with it");
+  assert_about(finding->saving, 14 * MS);
+}
+
 typedef struct {
   const char *library, *function; /* the frame that line 12 calls, or NULL */
   gboolean calls_back;            /* into line 5 */
@@ -531,6 +553,7 @@ static void test_throughputs(void) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/cpu/round-trip", test_round_trip);
   g_test_add_func("/cpu/uses", test_uses_of_the_cpu);
   g_test_add_func("/cpu/stack-without-samples", test_stack_without_samples);
   g_test_add_func("/steps/waits-come-before-launches", test_waits_come_before_launches);

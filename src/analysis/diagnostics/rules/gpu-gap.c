@@ -85,9 +85,12 @@ static void suggest(const WplEvidence *evidence, WplFindingDraft *draft, WplCpuU
 static gboolean remove_round_trips(const WplEvidence *evidence, const WplCpuWork *work, WplEdit *edit,
                                    WplFindingDraft *draft) {
   g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(WplOccurrence));
-  guint n_trips = 0;
+  double all = 0, in_trips = 0;
   for (guint i = 0; work->use == WPL_USE_COMPUTING && i < work->parts->len; i++) {
     const WplPausePart *part = &g_array_index(work->parts, WplPausePart, i);
+    double time = part->fraction *
+                  (double)(evidence->tasks[part->pause.last].end - evidence->tasks[part->pause.first].start);
+    all += time;
     guint before = copies->len;
     wpl_find_copies_next_to(evidence, part->pause.first, part->pause.last, WPL_COPY_DEVICE_TO_HOST, copies);
     guint with_downloads = copies->len;
@@ -95,9 +98,9 @@ static gboolean remove_round_trips(const WplEvidence *evidence, const WplCpuWork
     if (part->fraction < 0.5 || with_downloads == before || copies->len == with_downloads)
       g_array_set_size(copies, before);
     else
-      n_trips++;
+      in_trips += time;
   }
-  if (2 * n_trips < work->parts->len)
+  if (2 * in_trips < all)
     return FALSE;
   for (guint i = 0; i < copies->len; i++) {
     wpl_edit_remove_occurrence(edit, evidence->graph, &g_array_index(copies, WplOccurrence, i));
