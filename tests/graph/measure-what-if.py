@@ -5,10 +5,13 @@ Usage: measure-what-if.py record WARPLINE FOLDER    on a machine with a GPU and 
 """
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
 
+# The quickest round counts, since a shared host slows the CPU now and then.
+ROUNDS = 4
 CHANGES = {
     "streams": ["beta=0.5", "alpha=0.25", "delta=4"],
     "events": ["beta=0.5", "kappa=0.25", "beta=2"],
@@ -27,11 +30,20 @@ def record(warpline, folder):
     folder.mkdir(parents=True, exist_ok=True)
     program = (folder / "spins").resolve()
     output_of("nvcc", "-O2", "-g", "-std=c++20", "-arch=native", "-o", program, Path(__file__).with_name("spins.cu"))
-    times = {}
-    for shape, changes in CHANGES.items():
-        times[shape] = {change: int(output_of(program, shape, *change.split())) for change in ["", *changes]}
+    times = {shape: {} for shape in CHANGES}
+    latest = folder / "latest.warpline"
+    recorder = [warpline, "record", "--force", "--graphs", "nodes", "-o", latest, "--"]
+    for _ in range(ROUNDS):
+        for shape, changes in CHANGES.items():
+            least = times[shape]
+            for change in ["", *changes]:
+                least[change] = min(int(output_of(program, shape, *change.split())), least.get(change, math.inf))
+            recorded = int(output_of(*recorder, program, shape))
+            if recorded < least.get("recorded", math.inf):
+                least["recorded"] = recorded
+                latest.replace(folder / f"{shape}.warpline")
         (folder / "times.json").write_text(json.dumps(times))
-        output_of(warpline, "record", "--graphs", "nodes", "-o", folder / f"{shape}.warpline", "--", program, shape)
+    latest.unlink(missing_ok=True)
     program.unlink()
 
 
