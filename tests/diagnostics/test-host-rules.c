@@ -265,6 +265,23 @@ static void test_pipeline_fills_and_drains(void) {
   assert_about(find(result.findings, "no-overlap")->saving, 14 * MS);
 }
 
+static void test_helper_works_for_the_waiting_range(void) {
+  Program program = program_new();
+  for (int i = 0; i < 10; i++)
+    launch(&program, "forward", 200 * US);
+  wpl_sketch_add(&program.sketch, (WplLabel){.name = "backward", .kind = WPL_KIND_RANGE}, program.now,
+                 program.now + 60 * MS, 0);
+  program.sketch.thread =
+      wpl_writer_add(program.sketch.writer, WPL_TABLE_THREADS, &(WplThread){NULL, 2, program.sketch.process});
+  for (int i = 0; i < 10; i++) {
+    program.now += i == 0 ? 20 * US : 5 * MS;
+    launch(&program, "gradient", 200 * US);
+  }
+  g_auto(Diagnosed) result = diagnose(&program);
+  g_assert_cmpstr(wpl_findings_get(result.findings, 0)->subject, ==, "backward");
+  g_assert_cmpint(wpl_findings_get(result.findings, 0)->saving, >, 40 * MS);
+}
+
 static void check_startup(gboolean recorded) {
   Program program = program_new();
   if (recorded)
@@ -344,6 +361,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/gaps/name-the-innermost-scope", test_gaps_name_the_innermost_scope);
   g_test_add_func("/gaps/queued-work-is-not-the-cpus-fault", test_queued_work_is_not_the_cpus_fault);
   g_test_add_func("/startup/pipeline-fills-and-drains", test_pipeline_fills_and_drains);
+  g_test_add_func("/startup/helper-works-for-the-waiting-range", test_helper_works_for_the_waiting_range);
   g_test_add_func("/startup/hides-nothing", test_startup_hides_nothing);
   g_test_add_func("/startup/brief-startup-comes-last", test_brief_startup_comes_last);
   g_test_add_func("/startup/range-goes-by-its-middle", test_range_goes_by_its_middle);

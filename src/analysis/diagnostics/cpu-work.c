@@ -113,6 +113,22 @@ static uint32_t scope_of(const Finder *finder, const Pause *pause) {
   return 0;
 }
 
+/* The scope in which another thread hands over at this point, or 0. */
+static uint32_t scope_of_hand_over(const WplTasks *tasks, WplTaskId point) {
+  if (tasks->tasks[point].first_link == wpl_tasks_links_end(tasks, point))
+    return 0;
+  const WplLink *link = &tasks->links[tasks->tasks[point].first_link];
+  const WplTask *from = &tasks->tasks[link->from];
+  return link->kind == WPL_LINK_THREAD && from->owner != tasks->tasks[point].owner ? from->scope : 0;
+}
+
+/* The scope `id`, or the first further out, that holds all of the pause. */
+static uint32_t scope_around(const Finder *finder, uint32_t id, const Pause *pause) {
+  while (id != 0 && finder->tasks->scopes[id].end < pause->range.end)
+    id = finder->tasks->scopes[id].outer;
+  return id != 0 && !is_just_the_run(finder, &finder->tasks->scopes[id]) ? id : 0;
+}
+
 static gboolean is_filled_by_own_scope(const Finder *finder, const Pause *pause) {
   const WplScope *scope = &finder->tasks->scopes[pause->pause.scope];
   return pause->pause.scope != 0 && scope->start >= pause->range.start && scope->end <= pause->range.end &&
@@ -155,8 +171,13 @@ static GArray *list_pauses(const Finder *finder) {
   g_array_set_clear_func(pauses, pause_clear);
   g_autofree WplTaskId *last_calls =
       g_new0(WplTaskId, wpl_session_count(finder->session, WPL_TABLE_THREADS) + 1);
+  /* A helper such as autograd's thread works for the scope that waits for it. */
+  g_autofree uint32_t *served = g_new0(uint32_t, wpl_session_count(finder->session, WPL_TABLE_THREADS) + 1);
   const WplTask *tasks = finder->tasks->tasks;
   for (WplTaskId id = 1; id < finder->tasks->n_tasks; id++) {
+    uint32_t handing_over = tasks[id].type == WPL_TASK_POINT ? scope_of_hand_over(finder->tasks, id) : 0;
+    if (handing_over != 0)
+      served[tasks[id].owner] = handing_over;
     if (tasks[id].type == WPL_TASK_CALL)
       last_calls[tasks[id].owner] = id;
     if (tasks[id].type != WPL_TASK_CODE || (tasks[id].flags & WPL_TASK_DISPATCH) != 0)
@@ -167,6 +188,8 @@ static GArray *list_pauses(const Finder *finder) {
       pause.pause.last = ++id;
     pause.range = (WplRange){tasks[pause.pause.first].start, tasks[id].end};
     pause.pause.scope = scope_of(finder, &pause);
+    if (pause.pause.scope == 0)
+      pause.pause.scope = scope_around(finder, served[pause.thread], &pause);
     g_array_append_val(pauses, pause);
   }
   /* What steady steps load, they load every time. */
