@@ -165,6 +165,21 @@ APART static void with_all_blocked() {
   CHECK(sigtimedwait(&all, nullptr, &none) < 0 && errno == EAGAIN);
 }
 
+/* The recorder stands still through most of the work, and wakes when this thread is blocked. */
+APART static void unwatched() {
+  pid_t recorder = getppid();
+  work::burn(100);
+  CHECK(pipe(channel) == 0 && kill(recorder, SIGSTOP) == 0);
+  work::burn(600);
+  if (fork() == 0) {
+    nap(20);
+    kill(recorder, SIGCONT);
+    nap(100);
+    _exit(write(channel[1], "", 1) != 1);
+  }
+  read_pipe(nullptr);
+}
+
 extern "C" void from_python() {
   steps();
   sink = 2;
@@ -186,6 +201,8 @@ int main(int argc, char **argv) {
     with_handlers();
     with_all_blocked();
   }
+  if (strcmp(mode, "unwatched") == 0)
+    unwatched();
   if (strcmp(mode, "until-told") == 0)
     while (access(argv[2], F_OK) != 0)
       work::burn(5);

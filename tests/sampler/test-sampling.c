@@ -157,6 +157,12 @@ static void test_static_program(void) {
   wpl_assert_contains(wpl_warnings_of(session), "Native code of “subject” was not sampled");
 }
 
+static void test_lapse(void) {
+  g_autoptr(WplSession) session = record(NULL, subject(), "unwatched");
+  int64_t waiting = time_at(session, "unwatched*", 0, WPL_LABEL_OFF_CPU | WPL_LABEL_IO);
+  assert_seen(session, "unwatched*", 0, 0, MAX(500, 3 * waiting / 2 / MS));
+}
+
 static void test_no_stacks(void) {
   g_autoptr(WplSession) session = record(NULL, "--no-stacks", subject(), "after-exec");
   g_assert_cmpint(wpl_session_info(session)->n_events, ==, 0);
@@ -321,6 +327,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/native/unoptimized", NULL, test_unoptimized);
   g_test_add_data_func("/confined/sanitized", "confined", test_sanitized);
   g_test_add_func("/confined/static-program", test_static_program);
+  g_test_add_func("/native/lapse", test_lapse);
   g_test_add_func("/native/no-stacks", test_no_stacks);
   g_test_add_func("/native/delay", test_delay);
   g_test_add_func("/native/recovery", test_recovery);

@@ -72,7 +72,7 @@ typedef enum {
 
 typedef struct {
   int64_t time;
-  int64_t until; /* later than `time` if the thread is known not to have run in between */
+  int64_t until; /* later than `time` if the thread is known to have been in this state in between */
   uint32_t thread, stack;
   uint32_t type;  /* WplObservationType */
   uint32_t state; /* WplThreadState */

@@ -54,7 +54,7 @@ gboolean wpl_task_progress(const WplTask *task, WplTaskProgress *progress) {
   char *at = text;
   read_file(task, task->schedstat_fd, "schedstat", text, sizeof text);
   progress->cpu_ns = strtoll(at, &at, 10);
-  strtoll(at, &at, 10);
+  progress->waiting_ns = strtoll(at, &at, 10);
   progress->turns = strtoll(at, &at, 10);
   return progress->turns != 0;
 }

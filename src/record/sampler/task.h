@@ -18,7 +18,7 @@ typedef struct {
 
 /* It changes whenever the thread has run. */
 typedef struct {
-  int64_t cpu_ns, turns;
+  int64_t cpu_ns, waiting_ns, turns; /* it waits for a processor */
 } WplTaskProgress;
 
 WplTask wpl_task_new(pid_t pid, pid_t tid);

@@ -8,6 +8,7 @@
 #define LONGEST_UNLOGGED_NS (5000 * MS)
 #define RETRY_PERF_AFTER_NS (1000 * MS)
 #define LONGEST_UNSAMPLED_NS (500 * MS)
+#define SHORTEST_LAPSE_NS (8 * MS) /* the kernel counts CPU time in ticks of up to 4 ms */
 #define LOOKS_PER_PERF_PERIOD 16
 
 struct WplWatchedThread {
@@ -19,6 +20,8 @@ struct WplWatchedThread {
   int64_t ran_at;
   WplTaskProgress progress;
   WplObservation blocked; /* not logged yet; its time is 0 if the thread was running */
+  WplObservation last;    /* the latest good look; its time is 0 if there was none since a pause */
+  int64_t last_busy_ns;   /* how long it had run or been ready to by then */
   WplPerfEvent *perf_event;
   int64_t ran_native_code_at, retry_perf_at;
   int64_t unsampled_cpu_ns; /* in native code, since its last snapshot */
@@ -119,6 +122,7 @@ static void forget_blocking(WplWatchedThread *thread) {
 }
 
 void wpl_watched_thread_pause(WplWatchedThread *thread) {
+  thread->last.time = 0;
   forget_blocking(thread);
   drain_perf_event(thread);
   g_clear_pointer(&thread->perf_event, wpl_perf_event_free);
@@ -132,7 +136,7 @@ void wpl_watched_thread_free(WplWatchedThread *thread) {
 }
 
 static void stay_blocked(WplWatchedThread *thread, int64_t now) {
-  thread->blocked.until = now;
+  thread->blocked.until = thread->last.until = now;
   if (now - thread->blocked.time > LONGEST_UNLOGGED_NS)
     wpl_watched_thread_flush(thread);
   gboolean is_main = thread->task.tid == thread->task.pid;
@@ -157,6 +161,36 @@ static gboolean read_stack(WplWatchedThread *thread, const WplTaskState *state, 
   return python != WPL_READ_TORN;
 }
 
+static void add_span(const WplWatchedThread *thread, WplObservation like, int64_t start, int64_t end) {
+  like.time = start;
+  like.until = end;
+  if (start < end)
+    wpl_sample_log_add(thread->context->log, &like);
+}
+
+/* The sampler can be held up for long, as while the program unmaps a gigabyte. Where the thread was blocked
+ * on either side of such a lapse, the kernel's account tells how much of it was spent running. */
+static void fill_lapse(WplWatchedThread *thread, const WplObservation *look, int64_t period_ns) {
+  const WplObservation last = thread->last;
+  int64_t lapse = look->time - last.until, busy = thread->progress.cpu_ns + thread->progress.waiting_ns;
+  int64_t running = CLAMP(busy - thread->last_busy_ns, 0, lapse);
+  thread->last = *look;
+  thread->last_busy_ns = busy;
+  gboolean was_blocked = (last.state & WPL_THREAD_BLOCKED) != 0,
+           is_blocked = (look->state & WPL_THREAD_BLOCKED) != 0;
+  if (last.time == 0 || thread->progress.turns == 0 || lapse < MAX(SHORTEST_LAPSE_NS, 4 * period_ns) ||
+      (!was_blocked && !is_blocked))
+    return;
+  /* Only snapshots of native code can tell where it ran between two waits. */
+  if (was_blocked && is_blocked && (thread->is_in_python || running < SHORTEST_LAPSE_NS))
+    return;
+  int64_t start = last.until + (!was_blocked ? 0 : is_blocked ? (lapse - running) / 2 : lapse - running);
+  WplObservation unseen = {.thread = thread->id, .type = WPL_OBSERVED_BY_CLOCK};
+  add_span(thread, last, last.until, start);
+  add_span(thread, !was_blocked ? last : is_blocked ? unseen : *look, start, start + running);
+  add_span(thread, *look, start + running, look->time);
+}
+
 gboolean wpl_watched_thread_observe(WplWatchedThread *thread, int64_t period_ns) {
   WplTaskProgress former = thread->progress;
   int64_t now = wpl_spool_now();
@@ -167,12 +201,15 @@ gboolean wpl_watched_thread_observe(WplWatchedThread *thread, int64_t period_ns)
   }
   forget_blocking(thread);
   drain_perf_event(thread);
+  if (wpl_spool_now() - now > MS)
+    wpl_task_progress(&thread->task, &thread->progress);
   now = wpl_spool_now();
   WplTaskState state;
   thread->has_ended = !wpl_task_state(&thread->task, &state);
   WplObservation observation = {now, now, thread->id, .type = WPL_OBSERVED_BY_CLOCK, .state = state.state};
   gboolean was_native = !thread->is_in_python;
   if (!thread->has_ended && read_stack(thread, &state, &observation)) {
+    fill_lapse(thread, &observation, period_ns);
     if ((state.state & WPL_THREAD_BLOCKED) != 0)
       thread->blocked = observation;
     else
