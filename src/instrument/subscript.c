@@ -63,7 +63,8 @@ static void add_product(WplSubscript *sum, WplSubscript a, WplSubscript b) {
     for (const WplTerm *y = b.terms; y < b.terms + b.n_terms; y++) {
       sum->is_unclear |= x->varies != WPL_ROLE_INVARIANT && y->varies != WPL_ROLE_INVARIANT;
       add_term(sum, (WplTerm){x->coefficient * y->coefficient, x->factors + y->factors, x->unit + y->unit,
-                              MAX(x->varies, y->varies), MAX(x->rounds, y->rounds)});
+                              MAX(x->varies, y->varies), MAX(x->rounds, y->rounds), x->length + y->length,
+                              x->spare + y->spare});
     }
   }
 }
@@ -78,13 +79,40 @@ static gboolean loses_values(const WplLoop *loop, const WplNode *node) {
          (wpl_loop_variation(loop, node) & WPL_VARIES_WITH_LOOP);
 }
 
-static gint64 rounds_of(const WplLoop *loop, const WplNode *counter) {
+static const WplNode *loop_of_counter(const WplLoop *loop, const WplNode *counter) {
   for (const WplNode *outer = counter; outer != NULL && outer != loop->node; outer = outer->parent) {
     const WplNode *step = outer->kind == CXCursor_ForStmt ? wpl_loop_parts(outer).step : NULL;
     if (step != NULL && step->first != NULL && wpl_variable_key(step->first) == wpl_variable_key(counter))
-      return wpl_loop_trip_count(outer) % WPL_UNBOUNDED_WORK;
+      return outer;
   }
-  return 0;
+  return NULL;
+}
+
+static WplSubscript expand(Expansion *expansion, const WplNode *node);
+
+static void measure_inner_loop(Expansion *expansion, const WplNode *counter, WplTerm *term) {
+  const WplNode *inner = loop_of_counter(expansion->loop, counter);
+  if (inner == NULL)
+    return;
+  term->rounds = wpl_loop_trip_count(inner) % WPL_UNBOUNDED_WORK;
+  WplLoopParts parts = wpl_loop_parts(inner);
+  const WplNode *test = parts.condition;
+  const WplNode *start =
+      parts.init != NULL && parts.init->kind == CXCursor_DeclStmt ? parts.init->first : parts.init;
+  if (term->rounds != 0 || start == NULL || start->last == NULL || test == NULL)
+    return;
+  gboolean is_inclusive = wpl_node_is_binary(test, "<=") || wpl_node_is_binary(test, ">=");
+  if (!(is_inclusive || wpl_node_is_binary(test, "<") || wpl_node_is_binary(test, ">")) ||
+      wpl_variable_key(wpl_node_without_casts(test->first)) != wpl_variable_key(counter))
+    return;
+  int direction = *test->op == '<' ? 1 : -1;
+  WplSubscript rounds = constant(is_inclusive);
+  add_product(&rounds, expand(expansion, test->last), constant(direction));
+  add_product(&rounds, expand(expansion, start->last), constant(-direction));
+  for (const WplTerm *part = rounds.terms; part < rounds.terms + rounds.n_terms; part++) {
+    term->length += part->factors;
+    term->spare -= part->factors == 0 ? part->coefficient : 0;
+  }
 }
 
 static WplSubscript expand(Expansion *expansion, const WplNode *node) {
@@ -101,7 +129,7 @@ static WplSubscript expand(Expansion *expansion, const WplNode *node) {
                 variable->value != NULL ? expand(expansion, variable->value) : constant(1));
   } else if (variable->role == WPL_ROLE_INNER_COUNTER) {
     result = factor(node, WPL_ROLE_INNER_COUNTER);
-    result.terms[0].rounds = rounds_of(expansion->loop, node);
+    measure_inner_loop(expansion, node, result.terms);
     result.is_unclear = (wpl_loop_variation(expansion->loop, node) & WPL_VARIES_WITH_LOOP) != 0;
   } else if (variable->role == WPL_ROLE_TEMPORARY) {
     result = expand(expansion, variable->value);
@@ -156,6 +184,27 @@ static gboolean inner_loop_overlaps(const WplSubscript *subscript, const WplTerm
   return FALSE;
 }
 
+/* As with a[i * n + j] where j goes up to n itself. */
+static gboolean inner_loop_is_too_long(const WplSubscript *subscript, const WplTerm *stride) {
+  gboolean is_too_long = FALSE;
+  for (const WplTerm *term = subscript->terms; term < subscript->terms + subscript->n_terms; term++) {
+    if (term->varies == WPL_ROLE_COUNTER && term->factors != stride->factors)
+      return FALSE;
+    is_too_long |= term->spare < 0 && term->length != 0 && term->unit + term->length == stride->unit &&
+                   ABS(term->coefficient) >= ABS(stride->coefficient);
+  }
+  return is_too_long;
+}
+
+/* a[i * n + j - 1] stays in its row only if j leaves an element out. */
+static gboolean has_room_in_row(const WplSubscript *subscript, gint64 offset) {
+  for (const WplTerm *term = subscript->terms; term < subscript->terms + subscript->n_terms; term++)
+    if (term->varies == WPL_ROLE_INNER_COUNTER && term->unit == 0 && term->rounds == 0 &&
+        ABS(offset) > MAX(term->spare, 0) * ABS(term->coefficient))
+      return FALSE;
+  return find_term(subscript, WPL_ROLE_INNER_COUNTER) != NULL;
+}
+
 /* As with a[3 * i] and a[3 * i + 1]: no number of steps makes up the offset. */
 static gboolean is_between_steps(const WplSubscript *subscript, gint64 offset) {
   gint64 divisor = 0;
@@ -194,13 +243,14 @@ WplMeeting wpl_subscripts_meet(const WplSubscript *a, const WplSubscript *b) {
     return WPL_MEET_ALWAYS;
   if (inner_loop_overlaps(a, stride) || inner_loop_overlaps(b, stride))
     return difference.n_terms == 0 ? WPL_MEET_BY_CHANCE : WPL_MEET_LATER;
-  gboolean leaves_row = FALSE;
+  gboolean leaves_row = inner_loop_is_too_long(a, stride) || inner_loop_is_too_long(b, stride);
   for (; offset < difference.terms + difference.n_terms; offset++) {
     if (offset->varies != WPL_ROLE_INVARIANT)
       continue;
     if (offset->unit == stride->unit && offset->coefficient % stride->coefficient == 0)
       return WPL_MEET_LATER;
-    leaves_row |= offset->unit != 0 || stride->unit == 0 || find_term(a, WPL_ROLE_INNER_COUNTER) == NULL;
+    leaves_row |= offset->unit != 0 || stride->unit == 0 || !has_room_in_row(a, offset->coefficient) ||
+                  (find_term(b, WPL_ROLE_INNER_COUNTER) != NULL && !has_room_in_row(b, offset->coefficient));
   }
   return leaves_row ? WPL_MEET_UNKNOWN : WPL_MEET_NEVER;
 }

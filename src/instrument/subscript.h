@@ -12,6 +12,9 @@ typedef struct {
   guint unit;     /* the same for the invariant factors alone */
   WplRole varies; /* WPL_ROLE_INVARIANT, _COUNTER or _INNER_COUNTER */
   gint64 rounds;  /* of an inner counter's loop, or 0 if they are not a constant */
+  /* Otherwise its loop may have `spare` rounds less than the product with these factors, as in j < n - 1. */
+  guint length;
+  gint64 spare;
 } WplTerm;
 
 typedef struct {

@@ -320,3 +320,22 @@ void results_of_calls(std::vector<float> &v, std::vector<float> &w, Holder &hold
   for (int i = 0; i < n; i++) w[i] /= last;                                // none
   for (int i = 0; i < n; i++) v[i] /= copied;                              // none
 }
+
+void ends_of_rows(float *a, int n) {
+  for (int i = 1; i < n; i++)                                              // unknown
+    for (int j = 0; j < n; j++) a[i * n + j] += a[i * n + j - 1];          // recurrence a
+  for (int i = 0; i < n; i++)                                              // none
+    for (int j = 1; j < n; j++) a[i * n + j] += a[i * n + j - 1];          // recurrence a
+  for (int i = 0; i < n; i++)                                              // unknown
+    for (int j = 1; j < n; j++) a[i * n + j] += a[i * n + j - 2];          // recurrence a
+  for (int i = 0; i < n; i++)                                              // none
+    for (int j = n - 2; j >= 0; j--) a[i * n + j] += a[i * n + j + 1];     // recurrence a
+  for (int i = 0; i < n; i++)                                              // unknown
+    for (int j = 0; j <= n; j++) a[i * n + j] = i;                         // none
+  for (int i = 0; i < n; i++)                                              // none
+    for (int j = 0; j <= n; j++) a[i * (n + 1) + j] = i;                   // none
+  for (int i = 0; i < n; i++)                                              // none
+    for (int j = 1; j <= n; j++) a[i * n + j] = i;                         // none
+  for (int i = 0; i < n; i++)                                              // none
+    for (int j = 0; j <= i; j++) a[i * n + j] = i;                         // none
+}
