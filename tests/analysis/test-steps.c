@@ -299,6 +299,14 @@ static void test_stored(void) {
   g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
   check_against_ticks(runs, ticks);
 
+  /* The head begins with the count, and whether the runs are marked or found. Many cannot be neither. */
+  g_autoptr(GByteArray) head = g_bytes_unref_to_array(g_bytes_ref(stored));
+  head->data[2] = 0;
+  g_autoptr(GBytes) of_no_origin = g_bytes_new(head->data, head->len);
+  wpl_session_keep_result(session, "runs", WPL_STORED_RUNS_VERSION, of_no_origin);
+  g_autoptr(WplRuns) found_anew = wpl_runs_new(session, NULL, NULL, NULL);
+  check_against_ticks(found_anew, ticks);
+
   g_autoptr(GBytes) damaged = g_bytes_new_static("\x14\xff\xff\xff\xff\xff\x7f\x01", 8);
   wpl_session_keep_result(session, "runs", WPL_STORED_RUNS_VERSION, damaged);
   g_autoptr(WplRuns) again = wpl_runs_new(session, NULL, NULL, NULL);

@@ -179,6 +179,7 @@ static WplRunTableHead unpack_head(WplUnpacker *bytes, WplSession *session) {
   steps->span.end = unpack_time(bytes, steps->span.start, latest);
   bytes->failed |=
       steps->n_steady == 0 || steps->typical == 0 || steps->slowest == 0 || steps->n_long > steps->n_steady;
+  bytes->failed |= !head.are_marked && !head.are_found && head.count > 1;
   return head;
 }
 
