@@ -52,13 +52,13 @@ static void test_folder(void) {
   const char *const names[] = {"first.warpline", "second.warpline"};
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
     g_autofree char *path = g_build_filename(folder, names[i], NULL);
-    g_assert_cmpint(g_rename(wpl_story_write((WplStory){names[i], 1}), path), ==, 0);
+    g_assert_cmpint(g_rename(wpl_story_write((WplStory){names[i], 1, .fixed = i == 1}), path), ==, 0);
   }
   GtkWindow *window = wpl_gui_open(NULL);
   wpl_gui_key("ctrl+shift+o");
   wpl_gui_choose_file(folder);
   expect_title(window, "ranks");
-  wpl_gui_expect(window, "20 events");
+  wpl_gui_expect(window, "21 events");
   wpl_gui_finish(window);
 }
 
