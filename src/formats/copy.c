@@ -127,9 +127,3 @@ gboolean wpl_copy_contents(const WplContents *contents, WplWriter *writer, const
   wpl_copy_info(contents, writer);
   return wpl_copy_rows_and_events(contents, writer, &(WplCopyOptions){WPL_COPY_ORIGIN}, progress, error);
 }
-
-gboolean wpl_copy_part(WplSession *session, const WplFocus *focus, WplWriter *writer,
-                       const WplProgress *progress, GError **error) {
-  g_autoptr(WplContents) contents = wpl_contents_new(session, focus, WPL_WITH_EVERYTHING, progress, error);
-  return contents != NULL && wpl_copy_contents(contents, writer, progress, error);
-}

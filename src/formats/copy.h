@@ -23,9 +23,5 @@ void wpl_copy_info(const WplContents *contents, WplWriter *writer);
 gboolean wpl_copy_contents(const WplContents *contents, WplWriter *writer, const WplProgress *progress,
                            GError **error);
 
-/* The whole events that the focus counts and the runs that start in it, with the command and every source. */
-gboolean wpl_copy_part(WplSession *session, const WplFocus *focus, WplWriter *writer,
-                       const WplProgress *progress, GError **error);
-
 /* Adds an event that was read from a session, of which `waiting` is WplEvent.waiting. */
 void wpl_copy_event(WplWriter *writer, const WplRecord *record, int64_t waiting);

@@ -155,7 +155,6 @@ static void test_folder_there(void) {
   g_assert_cmpstr(wpl_session_info(recorded.session)->directory, ==, "only-there");
 }
 
-/* The program calls its source "elsewhere/echo-subject.c", which the recorder there cannot find. */
 static const WplSite *loop_named(WplSession *session, const char *name, WplEvent *event) {
   g_autoptr(GArray) loops = wpl_events_named(session, WPL_KINDS(WPL_KIND_LOOP), name);
   g_assert_cmpuint(loops->len, >, 0);
@@ -190,6 +189,7 @@ static void test_loops_of_local_source(void) {
   wpl_assert_contains(wpl_warnings_of(edited.session), "main.c was changed after the program was built");
 }
 
+/* The program calls its source "elsewhere/echo-subject.c", which the recorder there cannot find. */
 static void test_sources(void) {
   set_up("sh", TRUE);
   must_run(project, "mkdir elsewhere; echo only here >elsewhere/echo-subject.c");
