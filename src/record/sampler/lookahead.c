@@ -4,8 +4,10 @@
 #include "code/symbols.h"
 #include "record/sampler/headroom.h"
 #include "record/sampler/reader.h"
+#include "record/sampler/task.h"
 
 #define SHORTEST_PAUSE_US 120000
+#define LOOK_COST_FACTOR 25
 #define SAMPLE_NS 1000000
 
 struct WplLookahead {
@@ -99,14 +101,17 @@ static Order parse_busy_files(WplLookahead *lookahead, WplParserPriority priorit
   return order;
 }
 
-/* The pauses grow, since each look reads all the samples. */
+/* The pauses grow, since each look reads all the samples. It also reads debugging information, which for a
+ * large program would otherwise take a processor from it. */
 static gpointer run(gpointer data) {
   WplLookahead *lookahead = data;
   Order order = NO_ORDER;
-  for (int64_t pause = SHORTEST_PAUSE_US; order == NO_ORDER; pause += pause / 4) {
-    order = wait_for_order(lookahead, pause);
+  for (int64_t pause = SHORTEST_PAUSE_US, cost_ns = 0; order == NO_ORDER; pause += pause / 4) {
+    order = wait_for_order(lookahead, MAX(pause, LOOK_COST_FACTOR * cost_ns / 1000));
+    int64_t cpu_time = wpl_own_cpu_time();
     if (order == NO_ORDER && wpl_has_headroom("/"))
       order = parse_busy_files(lookahead, WPL_PARSER_IDLE);
+    cost_ns = wpl_own_cpu_time() - cpu_time;
   }
   if (order == HURRY)
     parse_busy_files(lookahead, WPL_PARSER_NORMAL);
