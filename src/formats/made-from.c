@@ -40,7 +40,7 @@ GArray *wpl_made_from(WplSession *session, const WplFocus *focus) {
   WplFocus whole = wpl_focus_of_session(session);
   for (guint i = 0; i < rows->len && !wpl_focus_equal(focus, &whole); i++) {
     WplMadeFrom *row = &g_array_index(rows, WplMadeFrom, i);
-    *row = (WplMadeFrom){row->recording, digest, focus->counted.start,
+    *row = (WplMadeFrom){row->recording, digest, focus->counted.start, focus->counted.end,
                          MAX(focus->counted.end, focus->range.end)};
   }
   return rows;

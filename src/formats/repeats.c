@@ -65,14 +65,20 @@ void wpl_repeats_add(WplRepeats *repeats, const WplHolding *holding) {
   }
 }
 
+/* After its code has ended, a run holds only its own GPU work, and none of the next run's. */
+static gboolean covers(const WplMadeFrom *one, const WplMadeFrom *other) {
+  gboolean is_same_run = one->start == other->start && one->end == other->end;
+  return one->start <= other->start && other->work_end <= (is_same_run ? one->work_end : one->end);
+}
+
 static gboolean holds(const Part *part, const WplMadeFrom *row) {
   return part->row.cut_from == 0 || part->digest == row->cut_from ||
-         (part->row.cut_from == row->cut_from && part->row.start <= row->start && row->end <= part->row.end);
+         (part->row.cut_from == row->cut_from && covers(&part->row, row));
 }
 
 static gboolean overlaps(const Part *part, const WplMadeFrom *row) {
-  return row->cut_from == 0 ||
-         (part->row.cut_from == row->cut_from && part->row.start < row->end && row->start < part->row.end);
+  return row->cut_from == 0 || (part->row.cut_from == row->cut_from && part->row.start < row->work_end &&
+                                row->start < part->row.work_end);
 }
 
 WplRepeat wpl_repeats_find(const WplRepeats *repeats, const WplHolding *holding) {

@@ -207,10 +207,8 @@ static const WplColumn graph_nodes[] = {
 };
 
 static const WplColumn made_from[] = {
-    PLAIN(WplMadeFrom, recording),
-    PLAIN(WplMadeFrom, cut_from),
-    PLAIN(WplMadeFrom, start),
-    PLAIN(WplMadeFrom, end),
+    PLAIN(WplMadeFrom, recording), PLAIN(WplMadeFrom, cut_from), PLAIN(WplMadeFrom, start),
+    PLAIN(WplMadeFrom, end),       PLAIN(WplMadeFrom, work_end),
 };
 
 static const WplColumn lanes[] = {

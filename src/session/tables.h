@@ -297,6 +297,7 @@ typedef struct {
   int64_t recording;
   int64_t cut_from;   /* the session that a range was taken from, or 0 if all of the recording is here */
   int64_t start, end; /* of that range, in that session */
+  int64_t work_end;   /* later than `end` for a run whose GPU work outlasts its code */
 } WplMadeFrom;
 
 /* Writers renumber sites after the events are stored, so WplEvent.stack is stored as one of these rows. */

@@ -155,6 +155,32 @@ static void test_ranges_without_their_source(void) {
                   "1");
 }
 
+/* The first step has more events, and its kernel outlasts all of the second step. */
+static void test_runs_without_their_source(void) {
+  const char *folder = wpl_scratch_folder();
+  g_autofree char *text = g_strdup(
+      "[{'ph':'X','cat':'user_annotation','name':'ProfilerStep#1','pid':5,'ts':0,'dur':10},"
+      "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':5,'ts':1,'dur':1,'args':{'correlation':"
+      "1}},"
+      "{'ph':'X','cat':'kernel','name':'long','pid':0,'ts':3,'dur':99,'args':{'correlation':1,'stream':7}},"
+      "{'ph':'X','cat':'cuda_runtime','name':'cudaGetDevice','pid':5,'ts':4,'dur':1},"
+      "{'ph':'X','cat':'cuda_runtime','name':'cudaGetDevice','pid':5,'ts':6,'dur':1},"
+      "{'ph':'X','cat':'user_annotation','name':'ProfilerStep#2','pid':5,'ts':10,'dur':10},"
+      "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':5,'ts':11,'dur':1,'args':{'correlation'"
+      ":2}},"
+      "{'ph':'X','cat':'kernel','name':'short','pid':0,'ts':13,'dur':5,'args':{'correlation':2,'stream':8}}"
+      "]");
+  const char *source = wpl_scratch_file("source.json", g_strdelimit(text, "'", '"'), -1);
+  static const char *const exports[][2] = {{"1", "a.json"}, {"2", "b.json"}, {"2", "c.sqlite"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(exports); i++) {
+    g_autofree char *target = g_build_filename(folder, exports[i][1], NULL);
+    g_auto(WplOutcome) outcome = wpl_run("warpline", "export", source, "--run", exports[i][0], "-o", target);
+    g_assert_cmpint(outcome.status, ==, 0);
+  }
+  g_autoptr(WplSession) session = wpl_must_import(folder);
+  wpl_assert_rows(session, "SELECT count(*) FROM events WHERE name = 'short'", "1");
+}
+
 static void test_all_of_a_session_is_merged(void) {
   g_autofree char *text = wpl_fixture("pytorch-links.json");
   const char *folder = wpl_scratch_folder();
@@ -198,6 +224,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/merge/a-folder-counts-its-work-once", test_a_folder_counts_its_work_once);
   g_test_add_func("/merge/an-export-beside-its-source", test_an_export_beside_its_source);
   g_test_add_func("/merge/ranges-without-their-source", test_ranges_without_their_source);
+  g_test_add_func("/merge/runs-without-their-source", test_runs_without_their_source);
   g_test_add_func("/merge/sessions-of-equal-work-stay-apart", test_sessions_of_equal_work_stay_apart);
   g_test_add_func("/merge/all-of-a-session-is-merged", test_all_of_a_session_is_merged);
   g_test_add_func("/merge/more-sessions-than-descriptors", test_more_sessions_than_descriptors);
