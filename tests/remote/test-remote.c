@@ -187,6 +187,11 @@ static void test_loops_of_local_source(void) {
   must_run(project, "touch -d '1 minute' src/main.c");
   g_auto(WplRecorded) edited = RECORD(REMOTE, "--directory", project, "--", "./naps");
   wpl_assert_contains(wpl_warnings_of(edited.session), "main.c was changed after the program was built");
+
+  must_run(project, "cc src/main.c nap.o -o naps");
+  g_auto(WplRecorded) without_lines = RECORD(REMOTE, "--directory", project, "--", "./naps");
+  g_assert_cmpint(without_lines.outcome.status, ==, 0);
+  g_assert_null(strstr(without_lines.outcome.err, "CRITICAL"));
 }
 
 /* The program calls its source "elsewhere/echo-subject.c", which the recorder there cannot find. */

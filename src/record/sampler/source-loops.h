@@ -14,7 +14,7 @@ typedef struct {
 } WplLoopSearch;
 
 static inline gboolean wpl_source_is_unread(const WplSource *source) {
-  return source->path != NULL && (source->digest == NULL || *source->digest == '\0');
+  return *source->path != '\0' && *source->digest == '\0';
 }
 
 /* Adds a thread's time to `times`, an array of int64_t by site. The other two hold WplStretch. */
