@@ -3,8 +3,25 @@
 #include "base/compare.h"
 #include "formats/made-from.h"
 
+#include <inttypes.h>
+
 /* Bounds the work that a file with made-up rows can cause. */
 #define MOST_PARTS_OF_A_RECORDING 1024
+
+static void note_program(WplHolding *holding, WplSession *session) {
+  const WplInfo *info = wpl_session_info(session);
+  const WplProcess *process =
+      wpl_session_process(session, MIN(1, wpl_session_count(session, WPL_TABLE_PROCESSES)));
+  const WplDevice *device =
+      wpl_session_device(session, MIN(1, wpl_session_count(session, WPL_TABLE_DEVICES)));
+  int64_t end;
+  if (!holding->is_session || !holding->is_original || info->epoch_ns <= 0 ||
+      __builtin_add_overflow(info->epoch_ns, info->duration, &end))
+    return;
+  holding->program =
+      g_strdup_printf("%" PRId64 " %s %s %s", process->pid, process->rank, process->host, device->uuid);
+  holding->wall_clock = (WplRange){info->epoch_ns, end};
+}
 
 WplHolding *wpl_holding_new(WplSession *session, const char *path, gboolean is_session) {
   WplFocus whole = wpl_focus_of_session(session);
@@ -16,11 +33,13 @@ WplHolding *wpl_holding_new(WplSession *session, const char *path, gboolean is_s
                         .is_original = wpl_session_count(session, WPL_TABLE_MADE_FROM) == 0};
   for (guint i = 0; i < holding.made_from->len; i++)
     holding.n_whole += g_array_index(holding.made_from, WplMadeFrom, i).cut_from == 0;
+  note_program(&holding, session);
   return g_memdup2(&holding, sizeof holding);
 }
 
 void wpl_holding_free(WplHolding *holding) {
   g_array_unref(holding->made_from);
+  g_free(holding->program);
   g_free(holding);
 }
 
@@ -38,21 +57,26 @@ typedef struct {
 } Part;
 
 struct WplRepeats {
-  GHashTable *parts; /* a recording → its Part in each file */
+  GHashTable *parts;   /* a recording → its Part in each file */
+  GPtrArray *holdings; /* those that name their program */
 };
 
 WplRepeats *wpl_repeats_new(void) {
   WplRepeats repeats = {
-      g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref)};
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_array_unref),
+      g_ptr_array_new()};
   return g_memdup2(&repeats, sizeof repeats);
 }
 
 void wpl_repeats_free(WplRepeats *repeats) {
   g_hash_table_unref(repeats->parts);
+  g_ptr_array_unref(repeats->holdings);
   g_free(repeats);
 }
 
 void wpl_repeats_add(WplRepeats *repeats, const WplHolding *holding) {
+  if (holding->program != NULL && repeats->holdings->len < MOST_PARTS_OF_A_RECORDING)
+    g_ptr_array_add(repeats->holdings, (gpointer)holding);
   for (guint i = 0; i < holding->made_from->len; i++) {
     const WplMadeFrom *row = &g_array_index(holding->made_from, WplMadeFrom, i);
     GArray *parts = g_hash_table_lookup(repeats->parts, &row->recording);
@@ -94,6 +118,12 @@ WplRepeat wpl_repeats_find(const WplRepeats *repeats, const WplHolding *holding)
         repeat.path = part->path;
     }
     repeat.is_all &= is_held;
+  }
+  for (guint i = 0; i < repeats->holdings->len && holding->program != NULL && repeat.path == NULL; i++) {
+    const WplHolding *other = repeats->holdings->pdata[i];
+    if (g_str_equal(other->program, holding->program) &&
+        wpl_range_overlap(other->wall_clock, holding->wall_clock) > 0)
+      repeat.path = other->path;
   }
   return repeat;
 }

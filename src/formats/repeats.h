@@ -11,6 +11,9 @@ typedef struct {
   int64_t digest, n_events;
   guint n_whole; /* of those recordings */
   gboolean is_session, is_original;
+  /* Of a session as it was recorded, else NULL. `--keep-last` saves several of one program. */
+  char *program;
+  WplRange wall_clock;
 } WplHolding;
 
 /* `path` must outlive it. O(lanes). */
@@ -32,5 +35,6 @@ typedef struct {
   gboolean is_all;  /* those that were added hold all of it */
 } WplRepeat;
 
+/* `holding` must outlive `repeats`. */
 void wpl_repeats_add(WplRepeats *repeats, const WplHolding *holding);
 WplRepeat wpl_repeats_find(const WplRepeats *repeats, const WplHolding *holding);

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/sketch.h"
 #include "traces.h"
 
 #include <sys/resource.h>
@@ -156,6 +157,26 @@ static void test_ranges_without_their_source(void) {
 }
 
 /* The first step has more events, and its kernel outlasts all of the second step. */
+static void put_stretch(const char *folder, const char *name, int64_t start, int64_t end) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  WplSketch sketch = wpl_sketch_at(path);
+  wpl_writer_info(sketch.writer)->epoch_ns = INT64_C(1700000000000000000);
+  wpl_sketch_add(&sketch, (WplLabel){.name = "k", .kind = WPL_KIND_KERNEL}, start, end, 0);
+  g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
+}
+
+static void test_stretches_of_one_program(void) {
+  const char *folder = wpl_scratch_folder();
+  const char *warnings = "SELECT count(*) FROM warnings WHERE message LIKE '%counts twice%'";
+  put_stretch(folder, "train.1.warpline", 1000, 2000);
+  put_stretch(folder, "train.2.warpline", 3000, 4000);
+  g_autoptr(WplSession) apart = wpl_must_import(folder);
+  wpl_assert_rows(apart, warnings, "0");
+  put_stretch(folder, "train.warpline", 3500, 4500);
+  g_autoptr(WplSession) overlapping = wpl_must_import(folder);
+  wpl_assert_rows(overlapping, warnings, "1");
+}
+
 static void test_runs_without_their_source(void) {
   const char *folder = wpl_scratch_folder();
   g_autofree char *text = g_strdup(
@@ -224,6 +245,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/merge/a-folder-counts-its-work-once", test_a_folder_counts_its_work_once);
   g_test_add_func("/merge/an-export-beside-its-source", test_an_export_beside_its_source);
   g_test_add_func("/merge/ranges-without-their-source", test_ranges_without_their_source);
+  g_test_add_func("/merge/stretches-of-one-program", test_stretches_of_one_program);
   g_test_add_func("/merge/runs-without-their-source", test_runs_without_their_source);
   g_test_add_func("/merge/sessions-of-equal-work-stay-apart", test_sessions_of_equal_work_stay_apart);
   g_test_add_func("/merge/all-of-a-session-is-merged", test_all_of_a_session_is_merged);
