@@ -82,10 +82,11 @@ static gboolean read_records(Conversion *conversion, WplSpoolFile *file, const c
   return wpl_spool_file_read_stretch(file, path, &stretch, &visitor, conversion);
 }
 
+/* A date in the future comes from a file server whose clock is ahead. */
 static gboolean is_rebuilt(const Conversion *conversion, const WplSpoolProcess *process) {
   int64_t started_at = CLAMP(process->started_at, 0, WPL_LATEST_TIME);
   struct stat file;
-  return stat(process->executable, &file) == 0 &&
+  return stat(process->executable, &file) == 0 && file.st_mtime <= g_get_real_time() / G_USEC_PER_SEC &&
          file.st_mtime > (wpl_writer_info(conversion->base.writer)->epoch_ns + started_at) / 1000000000;
 }
 
