@@ -19,6 +19,8 @@ WplSpoolFile *wpl_spool_file_open(const char *path) {
     return NULL;
   file->size = status.st_size;
   file->is_alive = flock(file->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  /* A parser that another thread forks would inherit the lock, and the next look would take it for alive. */
+  flock(file->fd, LOCK_UN);
   TERMINATE(file->process.name);
   TERMINATE(file->process.rank);
   TERMINATE(file->process.executable);
