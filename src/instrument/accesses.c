@@ -74,9 +74,31 @@ static void begin_subscript(WplAccess *place) {
   place->path = join(place->path, "[]", NULL, NULL);
 }
 
+const char *wpl_path_around_members(const char *path) {
+  size_t length = strlen(path);
+  for (const char *dot; length > 0 && path[length - 1] == ';' && (dot = memrchr(path, '.', length)) != NULL;)
+    length = dot - path;
+  g_autofree char *around = g_strndup(path, length);
+  return g_intern_string(around);
+}
+
+static gboolean is_zero(const WplLoop *loop, const WplNode *offset) {
+  WplSubscript alone = {0};
+  wpl_subscript_add(&alone, loop, offset, 1);
+  return alone.n_terms == 0 && !alone.is_irregular && !alone.is_unclear;
+}
+
+/* An offset from the address of a member leads to other members, and on to other elements. */
 static void add_offset(Resolver *resolver, WplAccess *place, const WplNode *offset, int sign) {
-  if (place->n_subscripts > 0)
-    wpl_subscript_add(&place->subscripts[place->n_subscripts - 1], resolver->loop, offset, sign);
+  const char *around = place->path != NULL ? wpl_path_around_members(place->path) : NULL;
+  gboolean leaves_member = around != place->path && !is_zero(resolver->loop, offset);
+  if (leaves_member)
+    place->path = around;
+  if (place->n_subscripts == 0)
+    return;
+  WplSubscript *last = &place->subscripts[place->n_subscripts - 1];
+  wpl_subscript_add(last, resolver->loop, offset, sign);
+  last->is_unclear |= leaves_member;
 }
 
 const char *wpl_memory_sort(const WplNode *node) {

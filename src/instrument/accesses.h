@@ -44,6 +44,9 @@ const char *wpl_memory_sort(const WplNode *node);
 const char *wpl_place_path(const WplLoop *loop, const WplNode *node);
 const char *wpl_pointee_path(const WplLoop *loop, const WplNode *node);
 
+/* The path without the members at its end. */
+const char *wpl_path_around_members(const char *path);
+
 static inline gboolean wpl_paths_overlap(const char *one, const char *other) {
   return g_str_has_prefix(one, other) || g_str_has_prefix(other, one);
 }

@@ -1,6 +1,7 @@
 #include "instrument/aliases.h"
 
 #include "instrument/callees.h"
+#include "instrument/words.h"
 
 #define MAX_NAMES 64 /* of one piece of memory */
 #define MAX_CALLS 64
@@ -21,6 +22,7 @@ struct WplAliases {
   GArray *aliases, *swaps;
   GHashTable *declared; /* the variables and functions whose declarations were read */
   GHashTable *names;    /* path → GPtrArray of all its spellings */
+  GHashTable *walked;   /* the paths of what is reached by indexing or moving a pointer */
   guint n_calls_followed;
 };
 
@@ -262,14 +264,24 @@ static void read_bindings(WplAliases *aliases, const WplNode *node) {
   }
 }
 
+static gboolean is_walked(const WplNode *node) {
+  return wpl_type_of(node->cursor) == CXType_Pointer &&
+         WPL_IS_ONE_OF(node->parent->op, "[]", "+", "-", "++", "--", "+=", "-=");
+}
+
 WplAliases *wpl_aliases_new(const WplFunction *function, const WplLoop *loop) {
   WplAliases *aliases = g_new(WplAliases, 1);
-  *aliases = (WplAliases){loop, g_array_new(FALSE, FALSE, sizeof(Alias)),
-                          g_array_new(FALSE, FALSE, sizeof(Swap)), g_hash_table_new(NULL, NULL),
-                          g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+  *aliases = (WplAliases){loop,
+                          g_array_new(FALSE, FALSE, sizeof(Alias)),
+                          g_array_new(FALSE, FALSE, sizeof(Swap)),
+                          g_hash_table_new(NULL, NULL),
+                          g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
+                          g_hash_table_new(NULL, NULL)};
   read_declarations(aliases, loop->node);
   WPL_EACH_NODE(node, function->body) {
     read_bindings(aliases, node);
+    if (is_walked(node))
+      g_hash_table_add(aliases->walked, (gpointer)element_of(wpl_place_path(loop, node)));
     if (node->kind == CXCursor_CallExpr && *node->op == '\0' && !wpl_node_contains(loop->parts.body, node)) {
       read_call(aliases, node);
       if (g_str_equal(wpl_node_name(node), "swap"))
@@ -291,7 +303,13 @@ void wpl_aliases_free(WplAliases *aliases) {
   g_array_unref(aliases->swaps);
   g_hash_table_unref(aliases->declared);
   g_hash_table_unref(aliases->names);
+  g_hash_table_unref(aliases->walked);
   g_free(aliases);
+}
+
+static void add_spelling(GPtrArray *names, const char *name) {
+  if (!g_ptr_array_find(names, name, NULL))
+    g_ptr_array_add(names, (gpointer)name);
 }
 
 static const GPtrArray *spellings_of(WplAliases *aliases, const char *path) {
@@ -301,7 +319,9 @@ static const GPtrArray *spellings_of(WplAliases *aliases, const char *path) {
   names = g_ptr_array_new();
   g_hash_table_insert(aliases->names, (gpointer)path, names);
   g_ptr_array_add(names, (gpointer)path);
+  gboolean walks = FALSE;
   for (guint i = 0; i < names->len; i++) {
+    walks |= g_hash_table_contains(aliases->walked, names->pdata[i]);
     for (guint k = 0; k < aliases->aliases->len && names->len < MAX_NAMES; k++) {
       const Alias *alias = &g_array_index(aliases->aliases, Alias, k);
       const char *name = names->pdata[i];
@@ -312,8 +332,9 @@ static const GPtrArray *spellings_of(WplAliases *aliases, const char *path) {
       if (alias->is_of_members && (rest = strstr(rest, "[]")) == NULL)
         continue;
       g_autofree char *other = g_strconcat(alias->source, rest + (alias->is_of_members ? 2 : 0), NULL);
-      if (!g_ptr_array_find(names, g_intern_string(other), NULL))
-        g_ptr_array_add(names, (gpointer)g_intern_string(other));
+      add_spelling(names, g_intern_string(other));
+      if (walks && *rest == '\0') /* from one member it gets to the others */
+        add_spelling(names, wpl_path_around_members(other));
     }
   }
   return names;

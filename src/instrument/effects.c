@@ -142,12 +142,11 @@ gint64 wpl_loop_trip_count(const WplNode *loop) {
   if (loop->kind == CXCursor_DoStmt && parts.condition != NULL && wpl_node_integer(parts.condition, &limit) &&
       limit == 0)
     return 1;
-  if (parts.init == NULL || parts.condition == NULL || parts.step == NULL ||
+  if (parts.first_value == NULL || parts.condition == NULL || parts.step == NULL ||
       !wpl_node_is_unary(parts.step, "++"))
     return WPL_UNBOUNDED_WORK;
-  const WplNode *start = parts.init->kind == CXCursor_DeclStmt ? parts.init->first : parts.init;
   gboolean inclusive = wpl_node_is_binary(parts.condition, "<=");
-  if (start == NULL || start->last == NULL || !wpl_node_integer(start->last, &first) ||
+  if (!wpl_node_integer(parts.first_value, &first) ||
       !(inclusive || wpl_node_is_binary(parts.condition, "<")) ||
       !wpl_node_integer(parts.condition->last, &limit) ||
       wpl_node_name(parts.condition->first) != wpl_node_name(parts.step->first))

@@ -97,9 +97,7 @@ static void measure_inner_loop(Expansion *expansion, const WplNode *counter, Wpl
   term->rounds = wpl_loop_trip_count(inner) % WPL_UNBOUNDED_WORK;
   WplLoopParts parts = wpl_loop_parts(inner);
   const WplNode *test = parts.condition;
-  const WplNode *start =
-      parts.init != NULL && parts.init->kind == CXCursor_DeclStmt ? parts.init->first : parts.init;
-  if (term->rounds != 0 || start == NULL || start->last == NULL || test == NULL)
+  if (term->rounds != 0 || parts.first_value == NULL || test == NULL)
     return;
   gboolean is_inclusive = wpl_node_is_binary(test, "<=") || wpl_node_is_binary(test, ">=");
   if (!(is_inclusive || wpl_node_is_binary(test, "<") || wpl_node_is_binary(test, ">")) ||
@@ -108,7 +106,7 @@ static void measure_inner_loop(Expansion *expansion, const WplNode *counter, Wpl
   int direction = *test->op == '<' ? 1 : -1;
   WplSubscript rounds = constant(is_inclusive);
   add_product(&rounds, expand(expansion, test->last), constant(direction));
-  add_product(&rounds, expand(expansion, start->last), constant(-direction));
+  add_product(&rounds, expand(expansion, parts.first_value), constant(-direction));
   for (const WplTerm *part = rounds.terms; part < rounds.terms + rounds.n_terms; part++) {
     term->length += part->factors;
     term->spare -= part->factors == 0 ? part->coefficient : 0;

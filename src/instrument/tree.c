@@ -248,5 +248,8 @@ WplLoopParts wpl_loop_parts(const WplNode *loop) {
     parts.element = loop->first;
   else
     parts.condition = loop->kind == CXCursor_DoStmt ? loop->last : loop->first;
+  const WplNode *start =
+      parts.init != NULL && parts.init->kind == CXCursor_DeclStmt ? parts.init->first : parts.init;
+  parts.first_value = start != NULL ? start->last : NULL;
   return parts;
 }

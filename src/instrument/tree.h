@@ -48,7 +48,8 @@ unsigned wpl_node_end(const WplNode *node, const WplFile *file);
 /* Any part but the body may be NULL. */
 typedef struct {
   const WplNode *init, *condition, *step, *body;
-  const WplNode *element; /* a range-for's variable */
+  const WplNode *first_value; /* that `init` gives to its first variable */
+  const WplNode *element;     /* a range-for's variable */
 } WplLoopParts;
 
 WplLoopParts wpl_loop_parts(const WplNode *loop);

@@ -339,3 +339,18 @@ void ends_of_rows(float *a, int n) {
   for (int i = 0; i < n; i++)                                              // none
     for (int j = 0; j <= i; j++) a[i * n + j] = i;                         // none
 }
+
+struct Settings { Point origin; float scale; float *out; };
+
+void across_members(Point *v, Point one, Settings *all, int n) {
+  float *q = &v[0].x, *copy = q, *only = &v[0].x, *walker = &v[0].x, *scale = &all->scale;
+  for (int i = 0; i < n; i++) v[i].y = q[i];                               // unknown same memory
+  for (int i = 0; i < n; i++) v[i].y = copy[i];                            // unknown same memory
+  for (int i = 0; i < n; i++) v[i].y = *walker++;                          // unknown same memory
+  for (int i = 0; i < n; i++) v[i].y = (&v[0].x)[i];                       // unknown
+  for (int i = 0; i < n; i++) { float *p = &v[i].x; v[i].y = p[3]; }       // unknown
+  for (int i = 0; i < n; i++) { float *p = &v[i].x; v[i].y = p[0]; }       // none
+  for (int i = 0; i < n; i++) v[i].y = *only;                              // none
+  for (int i = 0; i < n; i++) all->out[i] *= *scale;                       // none
+  for (int i = 0; i < 2; i++) all->out[i] = (&one.x)[i];                   // none
+}
