@@ -33,7 +33,6 @@ foreach folder : [
   'i18n',
   'gui',
   'gpu',
-  'field',
   'fuzz',
   'packaging',
   'benchmarks',

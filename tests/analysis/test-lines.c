@@ -3,6 +3,7 @@
 #include "analysis/lines/line-times.h"
 #include "analysis/summary.h"
 #include "session/labels.h"
+#include "support/open.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 
@@ -203,7 +204,7 @@ static const char *write_steps(int count) {
 }
 
 static void test_pooled(void) {
-  g_autoptr(WplSession) session = wpl_session_open(write_steps(400), NULL);
+  g_autoptr(WplSession) session = wpl_must_open(write_steps(400));
   g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
   g_autoptr(GArray) pooled = lines_of(session, wpl_runs_typical(runs), WPL_STACK_TIMES_EVENTS);
   g_assert_cmpfloat_with_epsilon(line_at(pooled, 1).ns[WPL_MEASURE_GPU_IDLE], 25 * US, US);
@@ -218,7 +219,7 @@ static void test_pooled(void) {
 }
 
 static void test_too_many_events(void) {
-  g_autoptr(WplSession) session = wpl_session_open(write_steps(4000), NULL);
+  g_autoptr(WplSession) session = wpl_must_open(write_steps(4000));
   WplFocus focus = wpl_focus_of_session(session);
   g_autoptr(GArray) lines = lines_of(session, focus, 3000);
   g_assert_true(line_at(lines, 3).estimated);

@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "formats/report/report.h"
+#include "support/open.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 
@@ -94,7 +95,7 @@ static void test_text(void) {
 static void test_narrow_terminal(void) {
   g_autofree char *name = g_strnfill(300, 'k');
   g_autofree char *wide = g_strconcat("計算核", name, NULL);
-  g_autoptr(WplSession) session = wpl_session_open(wpl_write_filter_session(wide, 0, 1), NULL);
+  g_autoptr(WplSession) session = wpl_must_open(wpl_write_filter_session(wide, 0, 1));
   g_autoptr(WplRuns) runs = wpl_runs_new(session, NULL, NULL, NULL);
   WplFocus focus = wpl_runs_typical(runs);
   g_autoptr(WplReport) report = wpl_report_new(runs, &focus, NULL, NULL);

@@ -55,7 +55,7 @@ static void test_one_run(void) {
 }
 
 static void test_failures_leave_nothing(void) {
-  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("unused"));
+  const char *folder = wpl_scratch_folder();
   g_setenv("TMPDIR", folder, TRUE);
   wpl_assert_refused(2, "missing", "time");
   wpl_assert_refused(2, "launches", "time", "--repeat=0", "true");

@@ -1,3 +1,3 @@
-foreach area : ['session', 'collector', 'instrument', 'analysis', 'diagnostics', 'graph', 'ranks', 'stacks', 'sampler', 'formats', 'passes', 'event-timing', 'timeline']
+foreach area : ['session', 'collector', 'instrument', 'analysis', 'diagnostics', 'graph', 'ranks', 'sampler', 'formats', 'passes', 'event-timing', 'timeline']
   subdir(area)
 endforeach

@@ -124,6 +124,7 @@ static void test_linking_a_lambda(void) {
   g_autoptr(WplLines) lines = wpl_lines_new(ptx);
   g_autoptr(WplMachineCode) code = wpl_machine_code_read(stored);
   g_assert_cmpuint(code->architecture, ==, 90);
+  g_assert_nonnull(g_strstr_len(g_bytes_get_data(ptx, NULL), (gssize)g_bytes_get_size(ptx), "st.global"));
   uint32_t store = 0;
   for (uint32_t line = 1; strstr(wpl_lines_get(lines, line - 1), "st.global") == NULL; line++)
     store += !wpl_lines_start_with(lines, line, ".loc");

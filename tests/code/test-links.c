@@ -1,6 +1,7 @@
 #include "code/lines.h"
 #include "code/links.h"
 #include "code/source-paths.h"
+#include "support/process.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 
@@ -25,8 +26,6 @@ static WplSession *link_loops(const char *const *paths, uint32_t line, uint32_t 
   return wpl_sketch_finish(&sketch);
 }
 
-#define PATHS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static const WplSite *site_of(WplSession *session, WplId label) {
   return wpl_session_site(session, wpl_session_label(session, label)->site);
 }
@@ -46,7 +45,7 @@ static void test_generated_loop(void) {
   wpl_scratch_put(project, "codegen/lib/fog/fog.cu", FOG_CU);
   g_autofree char *absolute = g_build_filename(project, "codegen/../codegen/lib/fog/fog.cu", NULL);
   for (int store = FALSE; store <= TRUE; store++) {
-    g_autoptr(WplSession) session = link_loops(PATHS(absolute, "codegen/lib/fog/fog.cu"), 3, 8,
+    g_autoptr(WplSession) session = link_loops(WPL_WORDS(absolute, "codegen/lib/fog/fog.cu"), 3, 8,
                                                (WplLinkOptions){project, .store_text = store});
     const WplSite *site = site_of(session, 1), *origin = wpl_session_site(session, site->origin);
     g_assert_cmpuint(site_of(session, 2)->source, ==, site->source);
@@ -64,7 +63,7 @@ static void test_moved_sources(void) {
   wpl_scratch_put(project, "copy/x/gpu/fog.cu", FOG_CU);
   g_autofree char *copy = g_build_filename(project, "copy", NULL);
   g_autoptr(WplSession) session =
-      link_loops(PATHS("/build/gpu/fog.cu"), 3, 8, (WplLinkOptions){project, PATHS(copy), TRUE});
+      link_loops(WPL_WORDS("/build/gpu/fog.cu"), 3, 8, (WplLinkOptions){project, WPL_WORDS(copy), TRUE});
   assert_stored(session, site_of(session, 1)->source, "copy/x/gpu/fog.cu", FOG_CU);
   const WplSite *origin = wpl_session_site(session, site_of(session, 1)->origin);
   assert_stored(session, origin->source, "fog.m", NULL);
@@ -81,11 +80,11 @@ static void test_untrusted_paths(void) {
   g_autofree char *link = g_build_filename(allowed, "link.cu", NULL);
   g_autofree char *private = g_build_filename(project, "private.txt", NULL);
   g_assert_cmpint(symlink(private, link), ==, 0);
-  const char *const *paths =
-      PATHS("src/a.cu", private, "src/../private.txt", "src/link.cu", "src/.env", "src-private/notes.txt");
+  const char *const *paths = WPL_WORDS("src/a.cu", private, "src/../private.txt", "src/link.cu", "src/.env",
+                                       "src-private/notes.txt");
   for (int with_folder = FALSE; with_folder <= TRUE; with_folder++) {
-    g_autoptr(WplSession) session =
-        link_loops(paths, 2, 2, (WplLinkOptions){project, with_folder ? PATHS(allowed) : NULL, TRUE, TRUE});
+    g_autoptr(WplSession) session = link_loops(
+        paths, 2, 2, (WplLinkOptions){project, with_folder ? WPL_WORDS(allowed) : NULL, TRUE, TRUE});
     for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_SOURCES); id++) {
       g_autoptr(GBytes) text = wpl_session_source_text(session, id);
       g_assert_cmpint(text != NULL, ==, with_folder && id == 1);
@@ -102,7 +101,7 @@ static void test_what_is_no_file(void) {
   wpl_scratch_put(project, "huge.cu", "");
   g_assert_cmpint(truncate(huge, WPL_MAX_SOURCE_BYTES + 1), ==, 0);
   g_autoptr(WplSession) session =
-      link_loops(PATHS("pipe.cu", "huge.cu", "."), 1, 1, (WplLinkOptions){project, .store_text = TRUE});
+      link_loops(WPL_WORDS("pipe.cu", "huge.cu", "."), 1, 1, (WplLinkOptions){project, .store_text = TRUE});
   assert_stored(session, 1, "pipe.cu", NULL);
   assert_stored(session, 2, "huge.cu", NULL);
   assert_stored(session, 3, ".", NULL);
@@ -117,7 +116,7 @@ static void test_inductor_kernel(void) {
                   "# kernel path: /old/ab/cab.py\n# Topologically Sorted Source Nodes: [y], Original ATen: "
                   "[aten.relu]\n");
   g_autoptr(WplSession) session =
-      link_loops(PATHS("cache/ab/cab.py"), 4, 9, (WplLinkOptions){project, .store_text = TRUE});
+      link_loops(WPL_WORDS("cache/ab/cab.py"), 4, 9, (WplLinkOptions){project, .store_text = TRUE});
   g_assert_cmpuint(site_of(session, 1)->last_line, ==, 6);
   const WplSite *origin = wpl_session_site(session, site_of(session, 1)->origin);
   assert_stored(session, origin->source, "PyTorch operators", "aten.relu  # y\n");

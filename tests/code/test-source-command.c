@@ -16,13 +16,6 @@ static void assert_prints(WplOutcome outcome, const char *project, const char *e
   wpl_outcome_clear(&outcome);
 }
 
-static void assert_fails(WplOutcome outcome, int status, const char *cause) {
-  wpl_assert_contains(outcome.err, cause);
-  g_assert_cmpstr(outcome.out, ==, "");
-  g_assert_cmpint(outcome.status, ==, status);
-  wpl_outcome_clear(&outcome);
-}
-
 static void test_chain(void) {
   const char *project = wpl_scratch_folder();
   wpl_scratch_put(project, "fog.m", "\nb = a;\n");
@@ -72,14 +65,14 @@ static void test_failures(void) {
   wpl_scratch_put(project, "fog.cu", TAGGED);
   wpl_scratch_put(project, "plain.cu", "int a;\n");
   wpl_scratch_put(project, "off.cu", "// GPU Coder version : 24.2\nint a;\n");
-  assert_fails(source(project, "fog.cu:1"), 1, "Line 1");
-  assert_fails(source(project, "fog.cu:9"), 1, "only 4 lines");
-  assert_fails(source(project, "plain.cu:1"), 1, "names no source");
-  assert_fails(source(project, "off.cu:2"), 1, "MATLABSourceComments");
-  assert_fails(source(project, "absent.cu:1"), 1, "No such file");
-  assert_fails(source(project, "pipe.cu:1"), 1, "not a regular file");
-  assert_fails(source(project, "fog.cu"), 2, "a file and a line");
-  assert_fails(source(project, "fog.cu:0"), 2, "a file and a line");
+  wpl_check_refusal(source(project, "fog.cu:1"), 1, "Line 1");
+  wpl_check_refusal(source(project, "fog.cu:9"), 1, "only 4 lines");
+  wpl_check_refusal(source(project, "plain.cu:1"), 1, "names no source");
+  wpl_check_refusal(source(project, "off.cu:2"), 1, "MATLABSourceComments");
+  wpl_check_refusal(source(project, "absent.cu:1"), 1, "No such file");
+  wpl_check_refusal(source(project, "pipe.cu:1"), 1, "not a regular file");
+  wpl_check_refusal(source(project, "fog.cu"), 2, "a file and a line");
+  wpl_check_refusal(source(project, "fog.cu:0"), 2, "a file and a line");
 }
 
 int main(int argc, char **argv) {

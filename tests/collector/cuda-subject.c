@@ -11,14 +11,8 @@
 
 #define SIDE_STREAM 13
 
-static void start_driver(void) {
-  int (*inject)(void) = dlsym(dlopen(g_getenv("CUDA_INJECTION64_PATH"), RTLD_NOW), "InitializeInjection");
-  inject();
-  fake_cupti_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, NULL);
-}
-
 static void replay(const char *how_to_end) {
-  start_driver();
+  fake_cupti_start_driver();
   nvtxNameCuStreamA((CUstream)SIDE_STREAM, "side stream");
   fake_cupti_call("cudaMallocManaged");
   fake_cupti_replay(NULL);
@@ -34,7 +28,7 @@ static void get_signal(int number) {
 
 /* Ends once the probe's own thread has flushed. */
 static void replay_and_linger(const char *signal_number) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_replay(NULL);
   fake_cupti_wait_for_flush();
   if (*signal_number != '\0')
@@ -48,7 +42,7 @@ static void get_killed_after_flush(void) {
 
 /* The second kernel never ends. The thread is "killed" while it waits for that, or ends as end_by does. */
 static void hang(const char *how_to_end) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_hang_at(3);
   fake_cupti_replay(NULL);
   if (g_str_equal(how_to_end, "killed"))
@@ -58,14 +52,14 @@ static void hang(const char *how_to_end) {
 
 /* The second node of the last graph never ends. */
 static void hang_in_graph(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_hang_at(19);
   fake_cupti_replay(NULL);
   get_killed_after_flush();
 }
 
 static void failed_exec(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_replay(NULL);
   execl("/no/such/program", "program", NULL);
   fake_cupti_replay(NULL);
@@ -84,7 +78,7 @@ static void waits(const char *argument) {
       {CUPTI_ACTIVITY_KIND_STREAM, 1, SIDE_STREAM, .flag = CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NON_BLOCKING},
   };
   int event;
-  start_driver();
+  fake_cupti_start_driver();
   for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)
     fake_cupti_queue(&streams[i], sizeof streams[i]);
   fake_cupti_make_call(&(FakeCall){"cuEventRecord", {&event, NULL}});
@@ -102,7 +96,7 @@ static void query(CUresult result) {
 
 /* Polls "tightly", or with "sleep" or "work" between the queries. */
 static void polls(const char *how) {
-  start_driver();
+  fake_cupti_start_driver();
   for (int i = 0; i < (g_str_equal(how, "tightly") ? 20000 : 10); i++) {
     query(CUDA_ERROR_NOT_READY);
     if (g_str_equal(how, "sleep"))
@@ -124,7 +118,7 @@ static void fill_command_buffer(void) {
 }
 
 static void slow_calls(const char *names) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_make_call(&(FakeCall){"cudaLaunchKernel", .meanwhile = fill_command_buffer});
   g_auto(GStrv) list = g_strsplit(names, " ", 0);
   for (char **name = list; *name != NULL; name++)
@@ -141,7 +135,7 @@ static void between_devices(CUpti_Activity *record) {
 }
 
 static void migrations_between_devices(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_replay(between_devices);
 }
 
@@ -192,13 +186,13 @@ static void end_copy_late(CUpti_Activity *record) {
 }
 
 static void false_end(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_call("cudaDeviceEnablePeerAccess");
   fake_cupti_replay(end_copy_late);
 }
 
 static void device_graph(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_make_call(
       &(FakeCall){"cuGraphInstantiateWithFlags",
                   {&(CUgraphExec){0}, NULL, (void *)CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH}});
@@ -215,7 +209,7 @@ static void device_graph(const char *argument) {
 }
 
 static void twisted(const char *how) {
-  start_driver();
+  fake_cupti_start_driver();
   if (g_str_equal(how, "devices"))
     fake_cupti_call("cudaDeviceEnablePeerAccess");
   fake_cupti_replay(g_str_equal(how, "zero")   ? lose_times
@@ -224,7 +218,7 @@ static void twisted(const char *how) {
 }
 
 static void forks(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_replay(NULL);
   for (int i = 0; i < 2; i++) {
     if (fork() == 0)
@@ -245,12 +239,12 @@ static void replay_late(void) {
 /* Like the destructor of an object that is older than the CUDA context. */
 static void destructors(const char *argument) {
   atexit(replay_late);
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_replay(NULL);
 }
 
 static void profiler_api(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   for (int i = 0; i < 2; i++) {
     fake_cupti_replay(NULL);
     fake_cupti_call("cudaProfilerStart");
@@ -279,7 +273,7 @@ static void other_client(const char *when) {
   __typeof__(&cuptiActivityRegisterCallbacks) unseen = dlsym(RTLD_DEFAULT, "cuptiActivityRegisterCallbacks");
   if (g_str_equal(when, "before"))
     printf("%d\n", cuptiSubscribe(&handle, ignore_callback, NULL));
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_replay(NULL);
   if (g_str_equal(when, "unseen"))
     fake_cupti_wait_for_flush();
@@ -315,7 +309,7 @@ static void other_client_in_call(const char *argument) {
 static void load_module(const char *path) {
   g_autofree char *cubin = NULL;
   gsize size;
-  start_driver();
+  fake_cupti_start_driver();
   g_file_get_contents(path, &cubin, &size, NULL);
   for (gsize cut = 0; cut <= 2; cut++)
     fake_cupti_load_module(cubin, cut < 2 ? size : size / 2);

@@ -1,5 +1,6 @@
 #include "collector/fake-cupti.h"
 
+#include <dlfcn.h>
 #include <glib.h>
 #include <unistd.h>
 
@@ -418,4 +419,10 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
   MAY_FAIL();
   *name = cbid != UNWATCHABLE_ID ? names[domain][cbid] : "cuMemcpyOfLaterDrivers";
   return *name != NULL ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
+}
+
+void fake_cupti_start_driver(void) {
+  int (*inject)(void) = dlsym(dlopen(g_getenv("CUDA_INJECTION64_PATH"), RTLD_NOW), "InitializeInjection");
+  inject();
+  fake_cupti_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, NULL);
 }

@@ -14,6 +14,8 @@ typedef void (*FakeTwist)(CUpti_Activity *record);
 
 /* Reads a capture. Call it before the probe starts. */
 void fake_cupti_load(const char *path);
+/* Starts the probe, as the driver does at the first CUDA call. */
+void fake_cupti_start_driver(void);
 /* Makes the captured calls on this thread, and queues those of their records that are enabled. */
 void fake_cupti_replay(FakeTwist twist);
 /* Its times are those of CLOCK_MONOTONIC. */

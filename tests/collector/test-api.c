@@ -94,7 +94,7 @@ static void test_ctypes(void) {
   g_assert_cmpuint(wpl_session_count(session, WPL_TABLE_PROCESSES), ==, 3);
 }
 
-/* With 1.6 kB of it, the probe could not be loaded into PyTorch. */
+/* PyTorch leaves little room for thread-local storage, so the probe's must stay small. */
 static void test_thread_local_size(void) {
   g_autofree char *path = wpl_path_of_private(WPL_PROBE_LIBRARY);
   g_autofree char *image = NULL;

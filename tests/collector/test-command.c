@@ -10,14 +10,8 @@
 #define SUBJECT wpl_beside_test("nvtx-subject")
 #define RUN_IN(folder, ...) wpl_run_in(folder, (const char *const[]){__VA_ARGS__, NULL})
 
-static void assert_refused(const char *folder, int status, const char *cause, const char *const *argv) {
-  g_auto(WplOutcome) outcome = wpl_run_in(folder, argv);
-  wpl_assert_contains(outcome.err, cause);
-  g_assert_cmpint(outcome.status, ==, status);
-  g_assert_cmpstr(outcome.out, ==, "");
-}
 #define ASSERT_REFUSED(folder, status, cause, ...)                                                           \
-  assert_refused(folder, status, cause, (const char *const[]){"warpline", __VA_ARGS__, NULL})
+  wpl_check_refusal(RUN_IN(folder, "warpline", __VA_ARGS__), status, cause)
 
 static void assert_listing(const char *folder, const char *expected) {
   g_auto(WplOutcome) listing = RUN_IN(folder, "ls", "-A");
@@ -63,7 +57,7 @@ static void test_output_names(void) {
 }
 
 static void test_parent_of_linked_folder(void) {
-  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("unused"));
+  const char *folder = wpl_scratch_folder();
   g_autofree char *warpline = wpl_path_of_program("warpline");
   const char *script = "mkdir -p real/inner && ln -s real/inner link && cd link && "
                        "\"$0\" record --directory .. -o ../out sh -c 'ls -d inner out.spool'";
@@ -270,12 +264,9 @@ static void test_deleted_spool(void) {
 
 /* Copied elsewhere, and with nothing in the environment, it uses its own libraries and passes none on. */
 static void test_bundle(void) {
-  g_autofree char *patchelf = g_find_program_in_path("patchelf");
-  if (patchelf == NULL) {
-    g_test_skip("patchelf is missing.");
+  if (!wpl_test_needs("patchelf"))
     return;
-  }
-  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("made"));
+  const char *folder = wpl_scratch_folder();
   g_autofree char *warpline = wpl_path_of_program("warpline");
   g_autofree char *probe = wpl_path_of_private("libwarpline-probe.so");
   const char *script =

@@ -4,6 +4,7 @@
 #include "analysis/runs.h"
 #include "analysis/totals.h"
 #include "collector/gpu-checks.h"
+#include "support/open.h"
 
 #define SUBJECT wpl_beside_test("graph-subject")
 #define US 1000
@@ -81,7 +82,7 @@ static void test_steps_and_replay(void) {
   guint n_by_node = 0;
   for (guint number = 1; number <= 400; number++)
     n_by_node += wpl_runs_get(runs, number)->role == WPL_RUN_TRACED_BY_NODE;
-  /* The first is warm-up, and one that this machine holds up is too long for the tracing to matter. */
+  /* The first is warm-up, and one that a busy machine holds up is too long for the tracing to matter. */
   g_assert_cmpuint(n_by_node, >=, 6);
   g_assert_cmpuint(n_by_node, <=, 13);
 
@@ -120,9 +121,10 @@ static void test_keep_last(void) {
   assert_launches(run.session, 0, n_launches);
   WplTotal attend = total_in_session(run.session, "attend");
   g_assert_cmpint(attend.calls, ==, n_launches);
-  /* A machine that stands still for a second leaves nothing in the stretch. */
-  if (n_launches < 2 * 250)
+  if (n_launches < 2 * 250) {
+    g_test_skip("The machine stood still for a second, which left too little in the stretch.");
     return;
+  }
   g_assert_true(attend.sampled);
   g_assert_cmpfloat_with_epsilon(attend.total, 500 * 30 * US, US);
   g_assert_cmpfloat_with_epsilon(total_in_session(run.session, "update").total, 250 * 40 * US, US);

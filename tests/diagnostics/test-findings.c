@@ -1,5 +1,6 @@
 /* What holds of findings whatever the rule. */
 #include "program.h"
+#include "support/open.h"
 #include "support/scratch.h"
 
 static int64_t middle_of(const WplFinding *finding) {
@@ -50,7 +51,7 @@ static void check_session(WplSession *session, GRand *random) {
 static void test_lifelike(void) {
   const char *path = wpl_scratch_path("lifelike.warpline");
   wpl_write_lifelike_session(path, 100000, 1);
-  g_autoptr(WplSession) session = wpl_session_open(path, NULL);
+  g_autoptr(WplSession) session = wpl_must_open(path);
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   check_session(session, random);
 }

@@ -1,6 +1,5 @@
 /* Chrome traces as other profilers write them, and what PyTorch's traces say beyond their events. */
 #include "base/error.h"
-#include "support/process.h"
 #include "support/scratch.h"
 #include "traces.h"
 

@@ -20,12 +20,6 @@ static const char *export(WplSession *session, WplExportFormat format, WplFocus 
   return path;
 }
 
-static char *contents_of(const char *path) {
-  char *text = NULL;
-  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
-  return text;
-}
-
 static int count_files_beside(const char *path) {
   g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
@@ -106,7 +100,7 @@ static void test_range_ends_its_last_run(void) {
 
 /* The rows of a query on `e`, a Chrome export's events. */
 static char *query_chrome(WplSession *session, WplFocus focus, const char *query) {
-  g_autofree char *json = contents_of(export(session, WPL_EXPORT_CHROME, focus));
+  g_autofree char *json = wpl_contents_of(export(session, WPL_EXPORT_CHROME, focus));
   g_assert_null(strchr(json, '\''));
   g_autofree char *sql = g_strdup_printf(
       "WITH e AS (SELECT value ->> 'ph' AS ph, value ->> 'name' AS name, value ->> 'tid' AS tid"
@@ -151,7 +145,7 @@ static void test_chrome_suits_perfetto(void) {
   g_autofree char *threads =
       query_chrome(session, all, "SELECT count(*), min(tid > 0) FROM e WHERE name = 'Buffer flush'");
   g_assert_cmpstr(threads, ==, "1,1");
-  g_autofree char *json = contents_of(export(session, WPL_EXPORT_CHROME, all));
+  g_autofree char *json = wpl_contents_of(export(session, WPL_EXPORT_CHROME, all));
   g_assert_null(strstr(json, "\"name\":\"\""));
 }
 
@@ -179,7 +173,7 @@ static WplSession *session_of_markup(void) {
 
 static void test_html(void) {
   g_autoptr(WplSession) session = session_of_markup();
-  g_autofree char *html = contents_of(export(session, WPL_EXPORT_HTML, wpl_focus_of_session(session)));
+  g_autofree char *html = wpl_contents_of(export(session, WPL_EXPORT_HTML, wpl_focus_of_session(session)));
   g_assert_false(g_regex_match_simple("<script|\"'|\\bsrc=|https?:|url\\(", html, 0, 0));
   wpl_assert_contains(html, "<h1>=&lt;script&gt;&quot;&apos;&amp;%s</h1>");
   wpl_assert_contains(html, " x=\"216\" y=\"84\" width=\"922\""); /* the loop */
@@ -191,14 +185,14 @@ static void test_html(void) {
 
 static void test_csv(void) {
   g_autoptr(WplSession) session = session_of_markup();
-  g_autofree char *csv = contents_of(export(session, WPL_EXPORT_CSV, wpl_focus_of_session(session)));
+  g_autofree char *csv = wpl_contents_of(export(session, WPL_EXPORT_CSV, wpl_focus_of_session(session)));
   g_assert_true(g_str_has_prefix(csv, "kind,name,start_ns,end_ns,duration_ns,"));
   wpl_assert_contains(csv, "\nkernel,\"'=<script>\"\"'&%s\",1999,999999,998000,");
 }
 
 static void test_input_is_never_overwritten(void) {
   const char *input = wpl_scratch_file("in.json", "[{\"ph\":\"i\",\"ts\":1}]", -1);
-  g_autofree char *before = contents_of(input);
+  g_autofree char *before = wpl_contents_of(input);
   g_autofree char *alias = g_strconcat(input, ".link", NULL);
   g_assert_cmpint(symlink(input, alias), ==, 0);
   for (const char *const *output = (const char *[]){input, alias, NULL}; *output != NULL; output++) {
@@ -209,7 +203,7 @@ static void test_input_is_never_overwritten(void) {
     wpl_assert_contains(imported.err, "never overwritten");
     g_assert_cmpint(exported.status, ==, 1);
   }
-  g_autofree char *after = contents_of(input);
+  g_autofree char *after = wpl_contents_of(input);
   g_assert_cmpstr(after, ==, before);
 }
 
@@ -221,7 +215,7 @@ static void test_command(void) {
   g_assert_cmpint(unknown.status, ==, 2);
   g_auto(WplOutcome) forced = wpl_run("warpline", "export", input, "-o", output, "--force", "--to", "1ms");
   g_assert_cmpint(forced.status, ==, 0);
-  g_autofree char *csv = contents_of(output);
+  g_autofree char *csv = wpl_contents_of(output);
   g_assert_true(g_regex_match_simple("^kind,.*\ncall_allocation,cudaMalloc,.*\n$", csv, 0, 0));
 }
 
@@ -315,8 +309,7 @@ static void test_html_shows_communication(void) {
   const char *path = wpl_scratch_path("ranks.html");
   g_assert_true(
       wpl_export(session, &(WplExport){WPL_EXPORT_HTML, wpl_focus_of_session(session)}, path, NULL, NULL));
-  g_autofree char *page = NULL;
-  g_assert_true(g_file_get_contents(path, &page, NULL, NULL));
+  g_autofree char *page = wpl_contents_of(path);
   wpl_assert_contains(page, "class=\"bar k-communication\"");
 }
 
@@ -337,7 +330,7 @@ static void test_cancelling_leaves_the_old_file(void) {
     else
       wpl_import((const char *[]){trace, NULL}, NULL, output, &progress, &error);
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-    g_autofree char *contents = contents_of(output);
+    g_autofree char *contents = wpl_contents_of(output);
     g_assert_cmpstr(contents, ==, "old");
     g_assert_cmpint(count_files_beside(output), ==, 1);
   }

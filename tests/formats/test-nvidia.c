@@ -4,7 +4,6 @@
 #include "formats/nvidia/call-names.h"
 #include "session/database.h"
 #include "session/labels.h"
-#include "support/process.h"
 #include "support/scratch.h"
 #include "traces.h"
 

@@ -43,22 +43,15 @@ static const char *write_session(void) {
   return sketch.path;
 }
 
-static gboolean holds(const char *path, const char *text) {
-  g_autofree char *bytes = NULL;
-  gsize length;
-  g_assert_true(g_file_get_contents(path, &bytes, &length, NULL));
-  return memmem(bytes, length, text, strlen(text)) != NULL;
-}
-
 static void test_a_range_holds_only_its_own(void) {
   const char *session = write_session();
   for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
     const char *output = wpl_scratch_path(endings[i]);
     g_auto(WplOutcome) outcome = wpl_run("warpline", "export", session, "--to", "500ns", "-o", output);
     g_assert_true(g_regex_match_simple("^warpline: The export holds: [^\n]*\n$", outcome.err, 0, 0));
-    g_assert_true(holds(output, "morning"));
-    g_assert_false(holds(output, g_str_has_suffix(output, ".html") ? "evening code" : "evening"));
-    g_assert_false(holds(output, "epochs") || holds(output, "/home/ada"));
+    g_assert_true(wpl_file_holds(output, "morning"));
+    g_assert_false(wpl_file_holds(output, g_str_has_suffix(output, ".html") ? "evening code" : "evening"));
+    g_assert_false(wpl_file_holds(output, "epochs") || wpl_file_holds(output, "/home/ada"));
     g_assert_cmpint(strstr(outcome.err, "1 whole source file") != NULL, ==, i == 0);
     if (i > 2)
       continue;
@@ -78,7 +71,7 @@ static void test_options_put_back_all_but_secrets(void) {
     g_auto(WplOutcome) outcome =
         wpl_run("warpline", "export", session, "--with-sources", "--with-command", "-o", output);
     wpl_assert_contains(outcome.err, "2 whole source files, the command line");
-    g_assert_false(holds(output, "hunter2"));
+    g_assert_false(wpl_file_holds(output, "hunter2"));
     g_autoptr(WplSession) again = wpl_must_import(output);
     wpl_assert_rows(again, "SELECT text FROM source_texts", "morning code\nevening code");
     wpl_assert_contains(wpl_session_info(again)->command, "--epochs=9");
@@ -96,7 +89,7 @@ static void test_secrets_are_not_passed_on(void) {
   g_assert_null(strstr(queried.out, "hunter2"));
   for (const char *const *input = (const char *[]){session, trace, NULL}; *input != NULL; input++) {
     g_assert_true(wpl_import((const char *[]){*input, NULL}, NULL, merged, NULL, NULL));
-    g_assert_false(holds(merged, "hunter2"));
+    g_assert_false(wpl_file_holds(merged, "hunter2"));
   }
 }
 

@@ -22,7 +22,7 @@ WplFuzzEdit wpl_edit_at(const uint8_t *data, size_t index) {
   return edit;
 }
 
-int64_t wpl_edit_number(const WplFuzzEdit *edit) {
+static int64_t number_of(const WplFuzzEdit *edit) {
   return (int64_t)edit->value >> edit->shift % 64;
 }
 
@@ -33,7 +33,7 @@ void wpl_edit_bytes(const WplFuzzEdit *edit, uint8_t *bytes, size_t length) {
   uint64_t value = 0;
   if (edit->width & 4)
     memcpy(&value, bytes + offset, width);
-  value += (uint64_t)wpl_edit_number(edit);
+  value += (uint64_t)number_of(edit);
   memcpy(bytes + offset, &value, width);
 }
 
@@ -90,7 +90,7 @@ static void apply(sqlite3 *database, const WplFuzzEdit *edit, gboolean is_sessio
   g_string_replace(sql, "@", column, 0);
   g_autoptr(sqlite3_stmt) statement = NULL;
   g_assert_cmpint(sqlite3_prepare_v2(database, sql->str, -1, &statement, NULL), ==, SQLITE_OK);
-  sqlite3_bind_int64(statement, 1, wpl_edit_number(edit));
+  sqlite3_bind_int64(statement, 1, number_of(edit));
   sqlite3_bind_blob(statement, 2, edit, sizeof *edit, SQLITE_STATIC);
   sqlite3_step(statement); /* a constraint may refuse it */
 }

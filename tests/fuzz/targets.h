@@ -22,7 +22,6 @@ typedef struct {
 } WplFuzzEdit;
 
 WplFuzzEdit wpl_edit_at(const uint8_t *data, size_t index);
-int64_t wpl_edit_number(const WplFuzzEdit *edit);
 /* Overwrites or adds to 1 to 8 bytes. */
 void wpl_edit_bytes(const WplFuzzEdit *edit, uint8_t *bytes, size_t length);
 /* Writes an edited copy of an SQLite file. A session's checksums are mended. */

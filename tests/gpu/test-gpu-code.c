@@ -66,15 +66,10 @@ static void assert_ptx_leads_to(WplSession *session, const WplSite *site, const 
 
 /* Built here, since a bundle's programs have their debugging information stripped. */
 static void check_call_sites(const char *optimization) {
-  g_autofree char *nvcc = g_find_program_in_path("nvcc");
-  if (nvcc == NULL) {
-    g_test_skip("nvcc is not on the PATH.");
+  if (!wpl_test_needs("nvcc"))
     return;
-  }
   const char *program = wpl_scratch_path("call-sites");
-  g_auto(WplOutcome) built =
-      wpl_run(nvcc, "-g", optimization, "-lineinfo", "-o", program, wpl_beside_test("call-sites.cu"));
-  g_assert_cmpint(built.status, ==, 0);
+  wpl_must_run("nvcc", "-g", optimization, "-lineinfo", "-o", program, wpl_beside_test("call-sites.cu"));
   g_auto(WplRecorded) run = RECORD(program);
   WplSession *session = run.session;
   g_autofree char *name = g_strconcat("call-sites", optimization, ".warpline", NULL);
@@ -126,17 +121,12 @@ static void test_python_kernels(void) {
 }
 
 static void test_namesakes(void) {
-  g_autofree char *nvcc = g_find_program_in_path("nvcc");
-  if (nvcc == NULL) {
-    g_test_skip("nvcc is not on the PATH.");
+  if (!wpl_test_needs("nvcc"))
     return;
-  }
   const char *source = wpl_beside_test("namesakes.cu");
   const char *first = wpl_scratch_path("first.o"), *program = wpl_scratch_path("namesakes");
-  g_auto(WplOutcome) half =
-      wpl_run(nvcc, "-g", "-lineinfo", "-arch=native", "-DFIRST", "-c", "-o", first, source);
-  g_auto(WplOutcome) built = wpl_run(nvcc, "-g", "-lineinfo", "-arch=native", "-o", program, first, source);
-  g_assert_cmpint(built.status, ==, 0);
+  wpl_must_run("nvcc", "-g", "-lineinfo", "-arch=native", "-DFIRST", "-c", "-o", first, source);
+  wpl_must_run("nvcc", "-g", "-lineinfo", "-arch=native", "-o", program, first, source);
   for (int eager = 0; eager < 2; eager++) {
     g_auto(WplRecorded) run =
         RECORD("--env", eager ? "CUDA_MODULE_LOADING=EAGER" : "CUDA_MODULE_LOADING=LAZY", program);

@@ -78,12 +78,6 @@ def make_decoding_step():
     return step
 
 
-def decoding():
-    step = make_decoding_step()
-    for _ in range(300):
-        step()
-
-
 def train():
     step = make_step()
     for number in range(5):

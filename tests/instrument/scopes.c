@@ -6,20 +6,6 @@ const char *wpl_test_program(const char *name) {
   return g_test_get_filename(G_TEST_DIST, "instrument", "programs", name, NULL);
 }
 
-gboolean wpl_test_needs(const char *program) {
-  g_autofree char *path = g_find_program_in_path(program);
-  if (path == NULL)
-    g_test_skip_printf("%s is not installed", program);
-  return path != NULL;
-}
-
-const char *wpl_must_run_in(const char *directory, const char *const *argv) {
-  g_auto(WplOutcome) outcome = wpl_run_in(directory, argv);
-  if (outcome.status != 0)
-    g_error("%s ended with %d: %s%s", argv[0], outcome.status, outcome.out, outcome.err);
-  return g_intern_string(outcome.err);
-}
-
 WplSession *wpl_record_program(const char *program) {
   const char *path = wpl_scratch_path("recorded.warpline");
   g_auto(WplOutcome) outcome = wpl_run("warpline", "record", "-o", path, "--", program);

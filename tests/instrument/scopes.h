@@ -8,13 +8,6 @@
 
 const char *wpl_test_program(const char *name);
 
-/* Skips the test if there is no such program. */
-gboolean wpl_test_needs(const char *program);
-
-/* Runs a command that must succeed, and returns what it printed on stderr. */
-const char *wpl_must_run_in(const char *directory, const char *const *argv);
-#define wpl_must_run(...) wpl_must_run_in(NULL, (const char *const[]){__VA_ARGS__, NULL})
-
 WplSession *wpl_record_program(const char *program);
 
 /* All the events of one name. */

@@ -7,14 +7,9 @@
 
 #define LOOP                                                                                                 \
   "#include <stdio.h>\nint main(int n, char **v) {\n  for (int i = 0; i < n; i++)\n    puts(v[i]);\n}\n"
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 static gboolean holds(const char *folder, const char *name, const char *text) {
   g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_autofree char *bytes = NULL;
-  gsize size = 0;
-  g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
-  return memmem(bytes, size, text, strlen(text)) != NULL;
+  return wpl_file_holds(path, text);
 }
 
 static WplOutcome instrument(const char *folder, const char *const *command) {
@@ -45,14 +40,15 @@ static void test_c_behaves_the_same(gconstpointer compiler) {
   const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(compiler))
     return;
-  const char *notes = compare(
-      folder,
-      WORDS(compiler, "-std=c89", "-pedantic-errors", "-O2", wpl_test_program("shapes.c"), "-o", "shapes"),
-      WORDS("./shapes"));
+  const char *notes = compare(folder,
+                              WPL_WORDS(compiler, "-std=c89", "-pedantic-errors", "-O2",
+                                        wpl_test_program("shapes.c"), "-o", "shapes"),
+                              WPL_WORDS("./shapes"));
   g_auto(GStrv) lines = g_strsplit(notes, "\n", -1);
   g_assert_cmpuint(g_strv_length(lines), ==, 4);
   wpl_assert_contains(lines[0], "shapes.c:58: This loop is not instrumented, because a macro");
   wpl_assert_contains(lines[1], "shapes.c:60: This loop is not instrumented, because a jump");
+  wpl_assert_contains(lines[2], "shapes.c:65: This loop is not instrumented");
   g_assert_true(holds(folder, "shapes", "header_place_loop_0"));
 }
 
@@ -60,11 +56,12 @@ static void test_cxx_behaves_the_same(gconstpointer compiler) {
   const char *folder = wpl_scratch_folder();
   if (!wpl_test_needs(compiler))
     return;
-  g_assert_cmpstr(compare(folder,
-                          WORDS(compiler, "-std=c++17", "-Wall", "-Wextra", "-Wshadow", "-Wold-style-cast",
-                                "-Wpedantic", "-Werror", wpl_test_program("shapes.cpp"), "-o", "shapes"),
-                          WORDS("./shapes")),
-                  ==, "");
+  g_assert_cmpstr(
+      compare(folder,
+              WPL_WORDS(compiler, "-std=c++17", "-Wall", "-Wextra", "-Wshadow", "-Wold-style-cast",
+                        "-Wpedantic", "-Werror", wpl_test_program("shapes.cpp"), "-o", "shapes"),
+              WPL_WORDS("./shapes")),
+      ==, "");
   g_assert_true(holds(folder, "shapes", "throws_loop_0"));
 }
 
@@ -74,9 +71,9 @@ static void test_device_code_is_left_alone(void) {
     return;
   const char *without_columns = "s/((loc|inlined_at).[0-9]+ [0-9]+) [0-9]+/\\1/g";
   g_assert_cmpstr(compare(folder,
-                          WORDS(WPL_NVCC, "--extended-lambda", "-lineinfo", "-keep", "-MD", "-MF",
-                                "kernels.d", "-c", wpl_test_program("kernels.cu")),
-                          WORDS("sed", "-E", without_columns, "kernels.ptx", "kernels.d")),
+                          WPL_WORDS(WPL_NVCC, "--extended-lambda", "-lineinfo", "-keep", "-MD", "-MF",
+                                    "kernels.d", "-c", wpl_test_program("kernels.cu")),
+                          WPL_WORDS("sed", "-E", without_columns, "kernels.ptx", "kernels.d")),
                   ==, "");
   g_assert_true(holds(folder, "kernels.ptx", ".entry"));
   g_assert_true(holds(folder, "kernels.o", "launch_loop_0"));
@@ -97,8 +94,9 @@ static void test_names_stay(gconstpointer compiler) {
       "static void say(const char *file, int line) { printf(\"%s %d %s\\n\", file, line, __FILE__); }\n");
   wpl_scratch_put(folder, "options", "-I\nlib\n");
   const char *check = "./main; cat main.d; ls -AR; addr2line -e main $(nm main | sed -n 's/ T main$//p')";
-  g_assert_cmpstr(compare(folder, WORDS(compiler, "-g", "-MD", "@options", "my \"src\"/main.c", "-o", "main"),
-                          WORDS("sh", "-c", check)),
+  g_assert_cmpstr(compare(folder,
+                          WPL_WORDS(compiler, "-g", "-MD", "@options", "my \"src\"/main.c", "-o", "main"),
+                          WPL_WORDS("sh", "-c", check)),
                   ==, "");
   g_assert_true(holds(folder, "main", "main_loop_0"));
 }
@@ -112,15 +110,15 @@ static void test_messages_stay(gconstpointer compiler) {
   wpl_scratch_put(folder, "elsewhere.c", LOOP "static int unused;\n");
   wpl_scratch_put(folder, "wrong.c", "int f(int n) { for (int i = 0; i < n; i++) missing++; }\n");
   wpl_scratch_put(folder, "unlinkable.c", "void missing(void);\nint main(void) { missing(); }\n");
-  const char *const *nothing = WORDS("true");
-  g_assert_cmpstr(compare(folder, WORDS(compiler, "-Wextra", "-c", "on-marked-line.c"), nothing), ==, "");
+  const char *const *nothing = WPL_WORDS("true");
+  g_assert_cmpstr(compare(folder, WPL_WORDS(compiler, "-Wextra", "-c", "on-marked-line.c"), nothing), ==, "");
   g_assert_true(holds(folder, "on-marked-line.o", "f_loop_0"));
-  g_assert_cmpstr(compare(folder, WORDS(compiler, "-Wall", "-c", "elsewhere.c"), nothing), ==, "");
-  g_assert_cmpstr(compare(folder, WORDS(compiler, "-c", "wrong.c"), nothing), ==, "");
-  g_assert_cmpstr(compare(folder, WORDS(compiler, "-c", "absent.c"), nothing), ==, "");
-  g_assert_cmpstr(compare(folder, WORDS(compiler, "-E", "elsewhere.c"), nothing), ==, "");
-  g_assert_cmpstr(compare(folder, WORDS(compiler, "--version"), nothing), ==, "");
-  g_auto(WplOutcome) unlinkable = instrument(folder, WORDS(compiler, "unlinkable.c"));
+  g_assert_cmpstr(compare(folder, WPL_WORDS(compiler, "-Wall", "-c", "elsewhere.c"), nothing), ==, "");
+  g_assert_cmpstr(compare(folder, WPL_WORDS(compiler, "-c", "wrong.c"), nothing), ==, "");
+  g_assert_cmpstr(compare(folder, WPL_WORDS(compiler, "-c", "absent.c"), nothing), ==, "");
+  g_assert_cmpstr(compare(folder, WPL_WORDS(compiler, "-E", "elsewhere.c"), nothing), ==, "");
+  g_assert_cmpstr(compare(folder, WPL_WORDS(compiler, "--version"), nothing), ==, "");
+  g_auto(WplOutcome) unlinkable = instrument(folder, WPL_WORDS(compiler, "unlinkable.c"));
   g_assert_cmpint(unlinkable.status, ==, 1);
   g_assert_null(strstr(unlinkable.err, "warpline cc"));
 }
@@ -132,11 +130,11 @@ static void test_precompiled_header(gconstpointer compiler) {
   wpl_scratch_put(folder, "all.h",
                   "#pragma once\nint puts(const char *);\nstatic void say(void) { puts(WORD); }\n");
   wpl_scratch_put(folder, "a.c", "#include \"all.h\"\nint main(int n, char **v) { while (n--) say(); }\n");
-  wpl_must_run_in(folder, WORDS("warpline", "cc", compiler, "-DWORD=__FILE__", "-x", "c-header", "all.h",
-                                "-o", "all.h.gch"));
-  g_assert_cmpstr(
-      compare(folder, WORDS(compiler, "-DWORD=__FILE__", "-include", "all.h", "a.c"), WORDS("./a.out")), ==,
-      "");
+  wpl_must_run_in(folder, WPL_WORDS("warpline", "cc", compiler, "-DWORD=__FILE__", "-x", "c-header", "all.h",
+                                    "-o", "all.h.gch"));
+  g_assert_cmpstr(compare(folder, WPL_WORDS(compiler, "-DWORD=__FILE__", "-include", "all.h", "a.c"),
+                          WPL_WORDS("./a.out")),
+                  ==, "");
   g_assert_true(holds(folder, "a.out", "main_loop_0"));
 }
 
@@ -146,7 +144,7 @@ static void test_retreats_from_one_function(void) {
   wpl_scratch_put(folder, "a.cpp",
                   LOOP "int f() {\n  auto sum = [](int n) { int s = 0; while (n) s += n--; return s; };\n"
                        "  static_assert(sum(3) == 6);\n  return sum(4);\n}\n");
-  const char *notes = compare(folder, WORDS("g++", "-std=c++17", "a.cpp"), WORDS("./a.out"));
+  const char *notes = compare(folder, WPL_WORDS("g++", "-std=c++17", "a.cpp"), WPL_WORDS("./a.out"));
   wpl_assert_contains(notes, "a.cpp:7: “f_lambda_0” is not instrumented");
   g_assert_true(holds(folder, "a.out", "main_loop_0"));
 }
@@ -156,7 +154,7 @@ static void test_what_clang_cannot_parse(void) {
   wpl_scratch_put(
       folder, "a.c",
       LOOP "int f(int n) {\n  int nested(void) { return n; }\n  while (nested()) n--;\n  return n;\n}\n");
-  wpl_assert_contains(compare(folder, WORDS("gcc", "a.c"), WORDS("./a.out")),
+  wpl_assert_contains(compare(folder, WPL_WORDS("gcc", "a.c"), WPL_WORDS("./a.out")),
                       "a.c:6: The loops of “f” are not instrumented");
   g_assert_true(holds(folder, "a.out", "main_loop_0"));
 }
@@ -166,9 +164,9 @@ static void test_compiles_unchanged_as_last_resort(void) {
   wpl_scratch_put(folder, "a.c", LOOP);
   wpl_scratch_put(folder, "picky", "#!/bin/sh\ngcc -E a.c | grep -q warpline_ && exit 3\nexec gcc \"$@\"\n");
   wpl_scratch_put(folder, "remote", "#!/bin/sh\nexec env -u LD_PRELOAD gcc \"$@\"\n");
-  wpl_must_run_in(folder, WORDS("chmod", "+x", "picky", "remote"));
-  for (const char *const *compiler = WORDS("./picky", "./remote"); *compiler != NULL; compiler++) {
-    wpl_assert_contains(compare(folder, WORDS(*compiler, "a.c"), WORDS("./a.out")),
+  wpl_must_run_in(folder, WPL_WORDS("chmod", "+x", "picky", "remote"));
+  for (const char *const *compiler = WPL_WORDS("./picky", "./remote"); *compiler != NULL; compiler++) {
+    wpl_assert_contains(compare(folder, WPL_WORDS(*compiler, "a.c"), WPL_WORDS("./a.out")),
                         "a.c is compiled without instrumentation");
     g_assert_false(holds(folder, "a.out", "main_loop_0"));
   }
@@ -179,11 +177,11 @@ static void test_survives_a_crash_of_the_parser(void) {
   wpl_scratch_put(folder, "a.c", LOOP "#ifdef __clang__\n#pragma clang __debug crash\n#endif\n");
   /* libclang's own recovery is switched off, as it is in effect when the stack overflows. */
   g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
-  g_auto(WplOutcome) outcome = instrument(folder, WORDS("gcc", "a.c"));
+  g_auto(WplOutcome) outcome = instrument(folder, WPL_WORDS("gcc", "a.c"));
   g_unsetenv("LIBCLANG_DISABLE_CRASH_RECOVERY");
   g_assert_cmpint(outcome.status, ==, 0);
   wpl_assert_contains(outcome.err, "a.c is compiled without instrumentation");
-  wpl_must_run_in(folder, WORDS("./a.out"));
+  wpl_must_run_in(folder, WPL_WORDS("./a.out"));
 }
 
 static void test_tail_recursion_stays_a_loop(void) {
@@ -193,7 +191,7 @@ static void test_tail_recursion_stays_a_loop(void) {
       "int puts(const char *);\n"
       "long down(long n, long sum) { if (n == 0) return sum + !puts(\"\"); return down(n - 1, sum ^ n); }\n"
       "int main(int n, char **v) { return down(n * 50000000L, 0) & 63; }\n");
-  g_assert_cmpstr(compare(folder, WORDS("gcc", "-O2", "a.c"), WORDS("./a.out")), ==, "");
+  g_assert_cmpstr(compare(folder, WPL_WORDS("gcc", "-O2", "a.c"), WPL_WORDS("./a.out")), ==, "");
 }
 
 static void test_wrong_usage(void) {
@@ -211,11 +209,11 @@ static void test_loops_are_still_vectorized(void) {
       "void scale(float *a, int n) {\n  for (int i = 0; i < n; i++)\n    a[i] *= 2;\n}\n"
       "int sum(const int *a, const int *end) {\n  int s = 0;\n  while (a != end)\n    s += *a++;\n  return "
       "s;\n}\n");
-  g_auto(WplOutcome) outcome = instrument(folder, WORDS("gcc", "-O3", "-fopt-info-vec=report", "-c", "a.c"));
+  g_auto(WplOutcome) outcome =
+      instrument(folder, WPL_WORDS("gcc", "-O3", "-fopt-info-vec=report", "-c", "a.c"));
   g_assert_true(holds(folder, "a.o", "sum_loop_0"));
   g_autofree char *path = g_build_filename(folder, "report", NULL);
-  g_autofree char *report = NULL;
-  g_assert_true(g_file_get_contents(path, &report, NULL, NULL));
+  g_autofree char *report = wpl_contents_of(path);
   g_assert_true(g_regex_match_simple("a.c:2:.*loop vectorized", report, 0, 0));
   g_assert_true(g_regex_match_simple("a.c:7:.*loop vectorized", report, 0, 0));
 }
@@ -233,7 +231,7 @@ static void test_build_system(gconstpointer script) {
   wpl_scratch_put(folder, "meson.build", "project('app', 'c')\nexecutable('app', 'app.c')\n");
   g_autofree char *warpline = wpl_path_of_program("warpline");
   g_autofree char *command = g_strconcat("export CC=\"$0 cc gcc\"; ", script, NULL);
-  wpl_must_run_in(folder, WORDS("sh", "-c", command, warpline));
+  wpl_must_run_in(folder, WPL_WORDS("sh", "-c", command, warpline));
   g_assert_true(holds(folder, "out/app", "main_loop_0"));
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/paths.h"
 #include "session/cursor.h"
+#include "support/open.h"
 
 #include <signal.h>
 #include <sqlite3.h>
@@ -166,9 +167,9 @@ static void test_start_in_running_process(void) {
                                 -1));
   wpl_must_run(program, collector, library, first, second);
 
-  g_autoptr(WplSession) early = wpl_session_open(first, NULL);
+  g_autoptr(WplSession) early = wpl_must_open(first);
   wpl_assert_scope(early, "work_loop_0", 1, 2);
-  g_autoptr(WplSession) late = wpl_session_open(second, NULL);
+  g_autoptr(WplSession) late = wpl_must_open(second);
   wpl_assert_scope(late, "work_loop_0", 1, 8);
   wpl_assert_scope(late, "in_library_loop_0", 1, 999);
   wpl_assert_scope(late, "hot", 999, 0);
@@ -216,7 +217,7 @@ static void test_imported_gpu_coder(void) {
       ==, SQLITE_OK);
   sqlite3_close(database);
   wpl_must_run("warpline", "import", trace, "--source-dir", wpl_test_program("."), "-o", path);
-  g_autoptr(WplSession) session = wpl_session_open(path, NULL);
+  g_autoptr(WplSession) session = wpl_must_open(path);
   g_assert_cmpuint(wpl_session_count(session, WPL_TABLE_RUNS), ==, 1);
   g_assert_cmpint(wpl_scope_total(session, "tally_loop_0").site->dependency, ==, WPL_DEPENDENCY_SCATTER);
 }

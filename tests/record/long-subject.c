@@ -30,12 +30,6 @@ static void ranges(const char *name, int count) {
   }
 }
 
-static void start_driver(void) {
-  int (*inject)(void) = dlsym(dlopen(g_getenv("CUDA_INJECTION64_PATH"), RTLD_NOW), "InitializeInjection");
-  inject();
-  fake_cupti_callback(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, NULL);
-}
-
 static void print_spool_size(void) {
   g_spawn_command_line_sync("sh -c 'cat \"$WARPLINE_SPOOL\"/*.events* | wc -c'", NULL, NULL, NULL, NULL);
 }
@@ -83,7 +77,7 @@ static void flood(const char *seconds) {
 
 /* The new ranges fill chunks that lie in the file in another order than they were written in. */
 static void ends(const char *how) {
-  start_driver();
+  fake_cupti_start_driver();
   begin_job();
   warpline_run_begin("cut");
   fake_cupti_replay(NULL);
@@ -114,7 +108,7 @@ static void linger(void) {
 /* As the CUDA runtime ends its context, after the probe has stopped tracing. */
 static void exits_slowly(const char *argument) {
   atexit(linger);
-  start_driver();
+  fake_cupti_start_driver();
   ranges("last", 10);
 }
 
@@ -136,7 +130,7 @@ static void wait_for_ever(void) {
 
 /* The second kernel hangs for longer than the stretch. */
 static void hang(const char *argument) {
-  start_driver();
+  fake_cupti_start_driver();
   fake_cupti_hang_at(3);
   fake_cupti_replay(NULL);
   fake_cupti_wait_for_flush();

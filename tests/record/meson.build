@@ -5,7 +5,8 @@ if have_cuda
     'limits-subject',
     'limits-subject.c',
     include_directories: public_includes,
-    dependencies: [cuda_headers_dep, dependency('dl')],
+    dependencies: [cuda_headers_dep, dependency('dl'), dependency('threads')],
+    export_dynamic: true,
   )
   long_subject = executable(
     'long-subject',
@@ -42,6 +43,12 @@ endif
 test(
   'graph-samples',
   executable('test-graph-samples', 'test-graph-samples.c', dependencies: recorder_dep),
+  suite: 'record',
+  kwargs: test_defaults,
+)
+test(
+  'spool-file',
+  executable('test-spool-file', 'test-spool-file.c', dependencies: [recorder_dep, support_dep]),
   suite: 'record',
   kwargs: test_defaults,
 )

@@ -4,7 +4,7 @@
 #define RECORD_RANK "\"$0\" record --no-stacks -o run-%r.warpline -- "
 
 static void assert_ranks_merge(const char *launch) {
-  g_autofree char *folder = g_path_get_dirname(wpl_scratch_path("all.warpline"));
+  const char *folder = wpl_scratch_folder();
   g_autofree char *warpline = wpl_path_of_program("warpline");
   g_autofree char *script = g_strconcat(
       launch, "\n\"$0\" import run-2.warpline run-0.warpline run-1.warpline -o all.warpline", NULL);
@@ -25,11 +25,8 @@ static void assert_ranks_merge(const char *launch) {
 }
 
 static void test_mpirun(void) {
-  g_autofree char *mpirun = g_find_program_in_path("mpirun.openmpi");
-  if (mpirun == NULL) {
-    g_test_skip("Open MPI (openmpi-bin) is not installed.");
+  if (!wpl_test_needs("mpirun.openmpi"))
     return;
-  }
   assert_ranks_merge(
       "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none -np 3 --mca btl self,vader "
       "--mca plm isolated --mca oob_tcp_if_include lo " RECORD_RANK

@@ -82,7 +82,7 @@ static void test_starved_parse(void) {
   }
   const char *folder =
       set_up("exec 9>\"$0.lock\"; flock -n 9\n" LOG "[ $priority = normal ] || exec sleep 1000\n" ANSWER);
-  g_auto(WplOutcome) built = wpl_run_in(folder, (const char *[]){"cc", "-g", "main.c", NULL});
+  wpl_must_run_in(folder, WPL_WORDS("cc", "-g", "main.c"));
   g_auto(WplRecorded) run = RECORD("--directory", folder, "timeout", "100", "./a.out");
   g_assert_cmpint(run.outcome.status, ==, 0);
   assert_parses(folder, "idle\nnormal\n");

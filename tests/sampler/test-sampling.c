@@ -1,4 +1,5 @@
 /* Records unmarked programs, with the machine's own permissions and as a container would. */
+#include "base/paths.h"
 #include "collector/recorded.h"
 
 #include "record/sampler/format.h"
@@ -18,8 +19,8 @@ static const char *source_path(const char *name) {
 }
 
 static uint32_t line_with(const char *name, const char *mark) {
-  g_autofree char *text = NULL;
-  g_assert_true(g_file_get_contents(source_path(name), &text, NULL, NULL));
+  g_autofree char *text = wpl_contents_of(source_path(name));
+  wpl_assert_contains(text, mark);
   uint32_t line = 1;
   for (const char *at = strstr(text, mark); at > text; at--)
     line += *at == '\n';
@@ -42,7 +43,7 @@ static const char *subject(void) {
 /* LeakSanitizer needs ptrace. */
 static WplSession *record_words(gconstpointer is_confined, const char *const *words) {
   const char *path = wpl_scratch_path("out.warpline");
-  g_autofree char *warpline = g_build_filename(g_getenv("WARPLINE_PROGRAM_DIR"), "warpline", NULL);
+  g_autofree char *warpline = wpl_path_of_program("warpline");
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   if (is_confined != NULL)
     g_strv_builder_add_many(builder, "env", "ASAN_OPTIONS=detect_leaks=0", wpl_beside_test("confine"), NULL);
@@ -185,7 +186,7 @@ static int64_t size_of(const char *path) {
 static void test_recovery(void) {
   const char *path = wpl_scratch_path("out.warpline");
   const char *stop = wpl_scratch_path("stop");
-  g_autofree char *warpline = g_build_filename(g_getenv("WARPLINE_PROGRAM_DIR"), "warpline", NULL);
+  g_autofree char *warpline = wpl_path_of_program("warpline");
   g_autofree char *spool = g_strconcat(path, ".spool", NULL);
   g_autofree char *samples = g_build_filename(spool, "0" WPL_SAMPLES_SUFFIX, NULL);
   g_autofree char *table = g_build_filename(spool, WPL_SAMPLER_TABLE_FILE, NULL);

@@ -9,6 +9,7 @@
 #include "scene/sessions.h"
 #include "session/lookup.h"
 #include "session/random-session.h"
+#include "support/open.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 
@@ -159,7 +160,7 @@ static void ignore_arrival(gpointer owner) {}
 
 static void test_frames_that_never_wait_end_up_exact(void) {
   g_auto(WplRandomSession) made = wpl_random_session(12, 20000);
-  g_autoptr(WplSession) cold = wpl_session_open(wpl_session_path(made.session), NULL);
+  g_autoptr(WplSession) cold = wpl_must_open(wpl_session_path(made.session));
   g_auto(Fixture) waiting, live;
   set_up(&waiting, made.session, 1, NULL);
   set_up(&live, cold, 1, ignore_arrival);

@@ -4,6 +4,7 @@
 #include "session/results.h"
 #include "session/sums.h"
 #include "session/warnings.h"
+#include "support/open.h"
 #include "support/sketch.h"
 
 static WplEvent first_event(WplSession *session, WplKind kind, int64_t from) {
@@ -235,7 +236,7 @@ static void test_missing_tables_and_columns(void) {
                                "ALTER TABLE labels ADD COLUMN newer; CREATE TABLE newer (id)",
                                NULL, NULL, NULL),
                   ==, SQLITE_OK);
-  g_autoptr(WplSession) session = wpl_session_open(sketch.path, NULL);
+  g_autoptr(WplSession) session = wpl_must_open(sketch.path);
   g_assert_cmpuint(wpl_session_count(session, WPL_TABLE_METRICS), ==, 0);
   g_assert_cmpstr(wpl_session_device(session, 1)->name, ==, "");
   g_assert_cmpuint(wpl_session_device(session, 1)->multiprocessors, ==, 132);

@@ -3,6 +3,7 @@
 #include "session/database.h"
 #include "session/spans.h"
 #include "session/sums.h"
+#include "support/open.h"
 #include "support/process.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
@@ -106,7 +107,7 @@ static gpointer count_events(gpointer session) {
 
 static void test_threads_share_a_deleted_file(void) {
   const char *path = changed_session("SELECT 1");
-  g_autoptr(WplSession) session = wpl_session_open(path, NULL);
+  g_autoptr(WplSession) session = wpl_must_open(path);
   g_assert_no_errno(unlink(path));
   GThread *threads[4];
   for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)

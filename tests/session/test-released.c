@@ -5,6 +5,7 @@
 #include "session/edges.h"
 #include "session/spans.h"
 #include "session/sums.h"
+#include "support/open.h"
 #include "support/scratch.h"
 
 typedef struct {
@@ -120,7 +121,7 @@ static void test_is_never_written_to(void) {
   const char *path = changed_copy(
       "INSERT INTO strings VALUES (9999, 'Mind this.'); INSERT INTO warnings VALUES (NULL, 9999, 1)");
   g_autoptr(GBytes) before = bytes_of(path);
-  g_autoptr(WplSession) session = wpl_session_open(path, NULL);
+  g_autoptr(WplSession) session = wpl_must_open(path);
   const WplWarning *last = wpl_session_warning(session, wpl_session_count(session, WPL_TABLE_WARNINGS));
   g_assert_cmpstr(last->message, ==, "Mind this.");
   g_assert_true(last->is_note);

@@ -31,3 +31,17 @@ void wpl_check_refusal(WplOutcome outcome, int status, const char *message) {
   g_assert_cmpstr(outcome.out, ==, "");
   wpl_outcome_clear(&outcome);
 }
+
+gboolean wpl_test_needs(const char *program) {
+  g_autofree char *path = g_find_program_in_path(program);
+  if (path == NULL)
+    g_test_skip_printf("%s is not installed", program);
+  return path != NULL;
+}
+
+const char *wpl_must_run_in(const char *directory, const char *const *argv) {
+  g_auto(WplOutcome) outcome = wpl_run_in(directory, argv);
+  if (outcome.status != 0)
+    g_error("%s ended with %d: %s%s", argv[0], outcome.status, outcome.out, outcome.err);
+  return g_intern_string(outcome.err);
+}

@@ -11,9 +11,18 @@ typedef struct {
 void wpl_outcome_clear(WplOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WplOutcome, wpl_outcome_clear)
 
+#define WPL_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 /* `directory` may be NULL. An argv[0] of "warpline" is the one just built. */
 WplOutcome wpl_run_in(const char *directory, const char *const *argv);
-#define wpl_run(...) wpl_run_in(NULL, (const char *const[]){__VA_ARGS__, NULL})
+#define wpl_run(...) wpl_run_in(NULL, WPL_WORDS(__VA_ARGS__))
+
+/* Skips the test if there is no such program. */
+gboolean wpl_test_needs(const char *program);
+
+/* Runs a command that must succeed, and returns what it printed on stderr. */
+const char *wpl_must_run_in(const char *directory, const char *const *argv);
+#define wpl_must_run(...) wpl_must_run_in(NULL, WPL_WORDS(__VA_ARGS__))
 
 /* Asserts a failure with this status and message, and nothing on stdout. Frees `outcome`. */
 void wpl_check_refusal(WplOutcome outcome, int status, const char *message);

@@ -47,3 +47,16 @@ void wpl_scratch_put(const char *folder, const char *name, const char *text) {
   g_assert_no_errno(g_mkdir_with_parents(parent, 0700));
   g_assert_true(g_file_set_contents(path, text, -1, NULL));
 }
+
+char *wpl_contents_of(const char *path) {
+  char *text = NULL;
+  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+  return text;
+}
+
+gboolean wpl_file_holds(const char *path, const char *text) {
+  g_autofree char *bytes = NULL;
+  gsize length = 0;
+  g_assert_true(g_file_get_contents(path, &bytes, &length, NULL));
+  return memmem(bytes, length, text, strlen(text)) != NULL;
+}

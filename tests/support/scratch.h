@@ -12,3 +12,7 @@ const char *wpl_scratch_file(const char *name, const void *contents, gssize leng
 const char *wpl_scratch_folder(void);
 /* Writes a file below `folder`, making the folders in `name` as needed. */
 void wpl_scratch_put(const char *folder, const char *name, const char *text);
+
+/* Of any file, which must be readable. */
+char *wpl_contents_of(const char *path);
+gboolean wpl_file_holds(const char *path, const char *text);

@@ -4,6 +4,7 @@
 #include "app/code/editor.h"
 #include "base/paths.h"
 #include "code/links.h"
+#include "support/open.h"
 
 #include <glib/gstdio.h>
 
@@ -334,7 +335,7 @@ static gboolean is_in_view(WplCodeView *view, uint32_t line) {
 static void test_no_code_is_hidden(gconstpointer sample) {
   g_autofree char *path = wpl_path_of_data(sample);
   for (int width = 480; width <= 1080; width += 300) {
-    g_auto(Scene) scene = {.session = wpl_session_open(path, NULL)};
+    g_auto(Scene) scene = {.session = wpl_must_open(path)};
     show_at(&scene, width);
     for (WplSide side = WPL_SIDE_ORIGIN; side <= WPL_SIDE_CODE; side++) {
       wpl_gui_wait_until(is_in_view(view_of(&scene, side), document_of(&scene, side)->marked.first));
@@ -346,7 +347,7 @@ static void test_no_code_is_hidden(gconstpointer sample) {
 
 static void test_shrinking_keeps_the_lines_in_view(void) {
   g_autofree char *path = wpl_path_of_data("samples/fog_serial.warpline");
-  g_auto(Scene) scene = {.session = wpl_session_open(path, NULL)};
+  g_auto(Scene) scene = {.session = wpl_must_open(path)};
   show_at(&scene, 1100);
   WplCodeView *view = view_of(&scene, WPL_SIDE_CODE);
   WplLineRun marked = document_of(&scene, WPL_SIDE_CODE)->marked;

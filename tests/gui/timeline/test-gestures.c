@@ -1,7 +1,6 @@
 /* Every gesture and key of the timeline, by real input. */
 #include "gui/timeline/stage.h"
 #include "support/process.h"
-#include "support/scratch.h"
 #include "support/sketch.h"
 
 #define PIXEL 6 /* µs, and a little more, with the whole run in view */

@@ -1,6 +1,7 @@
 #include "app/panes/event-page.h"
 #include "app/widgets/wording.h"
 #include "gui/window/support.h"
+#include "support/open.h"
 
 typedef struct {
   WplSession *session;
@@ -47,7 +48,7 @@ static void check_pages(const WplQuery *query, Order order) {
 static void test_equals_full_sort(void) {
   const char *path = wpl_scratch_path("lifelike.warpline");
   wpl_write_lifelike_session(path, 6000, 7);
-  g_autoptr(WplSession) session = wpl_session_open(path, NULL);
+  g_autoptr(WplSession) session = wpl_must_open(path);
   WplRange extent = wpl_session_extent(session);
   const WplQuery queries[] = {
       {extent},

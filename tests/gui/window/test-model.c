@@ -1,9 +1,10 @@
 #include "app/what-if/prediction.h"
 #include "base/job.h"
 #include "gui/window/support.h"
+#include "support/open.h"
 
 static WplModel *open_story(void) {
-  g_autoptr(WplSession) session = wpl_session_open(wpl_story_write((WplStory){"work.warpline", 3}), NULL);
+  g_autoptr(WplSession) session = wpl_must_open(wpl_story_write((WplStory){"work.warpline", 3}));
   return wpl_model_new(session, NULL);
 }
 
