@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -36,11 +37,13 @@ static bool read_through_pipe(uint64_t address, uint8_t *into, size_t size) {
   return done == size;
 }
 
+/* A filter of system calls may kill the process for process_vm_readv, and may be installed at any time. */
 bool wpl_checked_read(uint64_t address, void *into, size_t size) {
   int saved_errno = errno;
   struct iovec local = {into, size}, remote = {(void *)(uintptr_t)address, size};
-  ssize_t copied = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
-  bool is_refused = copied < 0 && errno != EFAULT;
+  bool is_filtered = prctl(PR_GET_SECCOMP) > 0;
+  ssize_t copied = is_filtered ? 0 : process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+  bool is_refused = is_filtered || (copied < 0 && errno != EFAULT);
   bool is_read = is_refused ? read_through_pipe(address, into, size) : copied == (ssize_t)size;
   errno = saved_errno;
   return is_read;

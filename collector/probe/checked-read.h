@@ -8,7 +8,7 @@
 
 #define WPL_SMALLEST_PAGE 4096
 
-/* One system call, or six where a container forbids process_vm_readv. */
+/* Three system calls, or six under a filter of system calls, as in most containers. */
 bool wpl_checked_read(uint64_t address, void *into, size_t size);
 
 /* Keeps the pages that it read last, since neighbouring reads are the rule. */

@@ -17,6 +17,7 @@
 #define LEAST_FREE_BYTES (4 << 20)
 #define LOWEST_SPARE_FD 60
 #define RETRY_AFTER_NS 100000000
+#define LOCK_TRIES 3 /* of a second each */
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
@@ -46,21 +47,43 @@ static struct {
   ino_t inode;
 } spare;
 
+/* A signal handler may park the holder for good, as one for crashes does. Time in which the whole process is
+ * stopped uses up only one try. After one wait in vain nobody waits until the lock has been seen free. */
+static bool take_mutex(void) {
+  static _Atomic bool is_stuck;
+  bool is_taken = pthread_mutex_trylock(&mutex) == 0;
+  for (int i = 0; i < LOCK_TRIES && !is_taken && !is_stuck; i++) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    is_taken = pthread_mutex_timedlock(&mutex, &deadline) == 0;
+  }
+  is_stuck = !is_taken;
+  return is_taken;
+}
+
+static void leave_probe(const WplSpoolLock *lock) {
+  wpl_thread_is_in_probe = false;
+  pthread_setcancelstate(lock->cancel_state, NULL);
+  errno = lock->saved_errno;
+}
+
 bool wpl_spool_lock(WplSpoolLock *lock) {
   if (wpl_thread_is_in_probe)
     return false;
   wpl_thread_is_in_probe = true;
   lock->saved_errno = errno;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
-  pthread_mutex_lock(&mutex);
-  return true;
+  if (take_mutex())
+    return true;
+  wpl_probe_count_dropped(1);
+  leave_probe(lock);
+  return false;
 }
 
 void wpl_spool_unlock(const WplSpoolLock *lock) {
   pthread_mutex_unlock(&mutex);
-  wpl_thread_is_in_probe = false;
-  pthread_setcancelstate(lock->cancel_state, NULL);
-  errno = lock->saved_errno;
+  leave_probe(lock);
 }
 
 /* Takes the blocks now, since a full disk would otherwise raise SIGBUS at a store, as passing the file size

@@ -20,6 +20,15 @@ static void test_descriptors(void) {
   assert_drops_are_told(&run, "ulimit -n");
 }
 
+static void test_stuck_lock(void) {
+  g_auto(WplRecorded) run = RECORD(SUBJECT, "lock");
+  g_assert_cmpint(run.outcome.status, ==, 0);
+  g_assert_cmpint(wpl_count_named(run.session, WPL_KIND_RANGE, "range") +
+                      wpl_session_info(run.session)->dropped,
+                  >=, N_RANGES);
+  wpl_assert_contains(run.outcome.err, "events were dropped, so the figures may be too low");
+}
+
 static void test_privileges(void) {
   g_auto(WplRecorded) kept = RECORD("--no-stacks", SUBJECT, "root");
   if (kept.outcome.status != 0) {
@@ -87,8 +96,7 @@ static void test_recorder_out_of_memory(void) {
   g_assert_cmpint(outcome.status, ==, 1);
   g_auto(WplOutcome) listing = wpl_run("ls", "-A", folder);
   g_assert_cmpstr(listing.out, ==, "out.spool\n");
-  g_auto(WplOutcome) recovered =
-      wpl_run_in(folder, (const char *[]){"warpline", "recover", "out.spool", NULL});
+  wpl_must_run_in(folder, WPL_WORDS("warpline", "recover", "out.spool"));
   g_autofree char *path = g_build_filename(folder, "out", NULL);
   g_autoptr(WplSession) session = wpl_must_open(path);
   g_assert_cmpuint(wpl_count_named(session, WPL_KIND_RANGE, "range"), ==, N_RANGES);
@@ -98,6 +106,7 @@ static void test_recorder_out_of_memory(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   const WplTest tests[] = {{"/limits/descriptors", test_descriptors},
+                           {"/limits/stuck-lock", test_stuck_lock},
                            {"/limits/privileges", test_privileges},
                            {"/limits/private-source", test_private_source},
                            {"/limits/copied-spool", test_copied_spool},

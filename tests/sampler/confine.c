@@ -1,5 +1,5 @@
-/* confine PROGRAM ARGUMENTS…: runs it as a strict container would, with no capability, and with perf events,
- * ptrace and process_vm_readv denied. */
+/* confine PROGRAM ARGUMENTS…: runs it as a strict container would, with no capability, and with perf events
+ * and ptrace denied, and with process_vm_readv fatal. */
 #include <errno.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
@@ -14,10 +14,11 @@ int main(int argc, char **argv) {
   struct sock_filter rules[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 3, 0),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 2, 0),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 3, 0),
       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 1, 0),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
   };
   struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
   struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};

@@ -78,13 +78,13 @@ static void test_other_stacks(gconstpointer is_confined) {
   g_auto(WplRecorded) run =
       is_confined != NULL ? RECORD(CONFINED, NATIVE, "other_stacks") : RECORD(NATIVE, "other_stacks");
   assert_calls(run, "inlined leaf thread | inlined leaf alloca coroutine | inlined leaf handler |");
-  g_assert_null(strstr(wpl_warnings_of(run.session), "process_vm_readv"));
+  g_assert_null(strstr(wpl_warnings_of(run.session), "could not open a pipe"));
 }
 
 static void test_unreadable_memory(void) {
   g_auto(WplRecorded) run = RECORD(CONFINED, NATIVE, "no_descriptors");
   g_assert_cmpint(run.outcome.status, ==, 0);
-  wpl_assert_contains(wpl_warnings_of(run.session), "not allowed to call process_vm_readv");
+  wpl_assert_contains(wpl_warnings_of(run.session), "could not open a pipe");
 }
 
 static void test_deep_stack(void) {

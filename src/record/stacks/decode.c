@@ -164,8 +164,8 @@ static void read_record(gpointer data, WplImage *image, const WplSpoolRecord *re
   if (record->type == WPL_RECORD_UNREADABLE_MEMORY)
     wpl_writer_note(
         image->writer, "%s",
-        _("Some stacks of CUDA calls or texts of NVTX payloads are missing, since the program was "
-          "not allowed to call process_vm_readv and could not open a pipe either."));
+        _("Some stacks of CUDA calls or texts of NVTX payloads are missing, since the program ran "
+          "under a filter of system calls and could not open a pipe."));
   if (record->type != WPL_RECORD_UNKNOWN_PYTHON)
     return;
   if (record->small == WPL_PYTHON_UNKNOWN_BUILD)
