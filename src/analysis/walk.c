@@ -1,7 +1,5 @@
 #include "analysis/walk.h"
 
-#include "session/codec/block.h"
-
 /* The walk goes by slices of time that hold about this many calls. The session tells what each slice
  * launched. */
 #define CALLS_IN_A_SLICE 4096

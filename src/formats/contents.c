@@ -161,7 +161,7 @@ WplContents *wpl_contents_new(WplSession *session, const WplFocus *focus, WplCon
   clip_runs(contents);
   if (focus->run != 0 && !is_whole)
     mark_run(contents);
-  contents->made_from = wpl_made_from(session, focus);
+  contents->made_from = wpl_made_from(session, wpl_session_digest(session), focus);
   for (guint i = 0; i < contents->made_from->len; i++)
     contents->rows[WPL_TABLE_MADE_FROM][i + 1] = &g_array_index(contents->made_from, WplMadeFrom, i);
   remove_private_matter(contents);

@@ -47,33 +47,40 @@ void wpl_copy_event(WplWriter *writer, const WplRecord *record, int64_t waiting)
     wpl_writer_add_call_wait(writer, record->owner, (WplRange){record->start, record->start + waiting});
 }
 
+static void copy_interval(const Copy *copy, const WplEvent *event, WplId old_counter) {
+  const WplCopyOptions *options = copy->options;
+  WplId counter = copy->new_ids[WPL_TABLE_COUNTERS][old_counter];
+  WplRange range = {event->start + options->shift, event->end + options->shift};
+  if (options->seams != NULL && !wpl_seams_take_interval(options->seams, counter, &range))
+    return;
+  if (wpl_session_counter(copy->session, old_counter)->kind != WPL_COUNTER_GPU_MEMORY) {
+    wpl_writer_set_counter(copy->writer, counter, range.start, event->value);
+    return;
+  }
+  /* Merged ranks may share a GPU, and then their memory adds up. */
+  wpl_writer_change_counter(copy->writer, counter, range.start, MAX(0, event->value));
+  wpl_writer_change_counter(copy->writer, counter, range.end, -MAX(0, event->value));
+}
+
 static void copy_event(const WplEvent *event, gpointer user_data) {
   Copy *copy = user_data;
-  int64_t shift = copy->options->shift;
+  const WplCopyOptions *options = copy->options;
   const WplLane *lane = wpl_session_lane(copy->session, event->lane);
-  WplId owner = copy->new_ids[wpl_track_owner_table(lane->track)][lane->owner];
-  /* Merged ranks may share a GPU, and then their memory adds up. */
-  if (lane->track == WPL_TRACK_COUNTER &&
-      wpl_session_counter(copy->session, lane->owner)->kind == WPL_COUNTER_GPU_MEMORY) {
-    int64_t bytes = MAX(0, event->value);
-    wpl_writer_change_counter(copy->writer, owner, event->start + shift, bytes);
-    wpl_writer_change_counter(copy->writer, owner, event->end + shift, -bytes);
-    return;
-  }
   if (lane->track == WPL_TRACK_COUNTER) {
-    wpl_writer_set_counter(copy->writer, owner, event->start + shift, event->value);
+    copy_interval(copy, event, lane->owner);
     return;
   }
-  WplRecord record = {event->start + shift,
-                      event->end + shift,
-                      event->value,
-                      event->correlation,
-                      copy->new_ids[WPL_TABLE_LABELS][event->label],
-                      owner,
-                      copy_arguments(copy, event->arguments),
-                      copy->new_ids[WPL_TABLE_SITES][event->stack]};
-  if (copy->options->keeps_event == NULL || copy->options->keeps_event(&record, copy->options->user_data))
-    wpl_copy_event(copy->writer, &record, event->waiting);
+  WplSeamEvent copied = {{event->start + options->shift, event->end + options->shift, event->value,
+                          event->correlation, copy->new_ids[WPL_TABLE_LABELS][event->label],
+                          copy->new_ids[wpl_track_owner_table(lane->track)][lane->owner],
+                          copy_arguments(copy, event->arguments),
+                          copy->new_ids[WPL_TABLE_SITES][event->stack]},
+                         lane->track == WPL_TRACK_CALLS ? event->waiting : 0};
+  if (options->seams != NULL && !wpl_seams_take_event(options->seams, copy->writer, &copied,
+                                                      wpl_event_launch_time(event, lane) + options->shift))
+    return;
+  if (options->keeps_event == NULL || options->keeps_event(&copied.record, options->user_data))
+    wpl_copy_event(copy->writer, &copied.record, copied.waiting);
 }
 
 static void copy_edges(const Copy *copy) {
@@ -81,6 +88,8 @@ static void copy_edges(const Copy *copy) {
   for (guint i = 0; i < edges->len; i++) {
     WplEdge edge = g_array_index(edges, WplEdge, i);
     edge.time += copy->options->shift;
+    if (copy->options->seams != NULL && wpl_seams_comes_later(copy->options->seams, edge.time))
+      continue;
     edge.process = copy->new_ids[WPL_TABLE_PROCESSES][edge.process];
     edge.stream = copy->new_ids[WPL_TABLE_STREAMS][edge.stream];
     edge.from_stream = copy->new_ids[WPL_TABLE_STREAMS][edge.from_stream];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/contents.h"
-#include "session/writer.h"
+#include "formats/seams.h"
 
 /* Where time 0 goes: the writer takes GPU work that starts and ends at 0 for untimed. */
 #define WPL_COPY_ORIGIN 1
@@ -14,6 +14,7 @@ typedef struct {
   gpointer user_data;
   /* Sees each event but those of counters, likewise with the writer's ids. May be NULL. */
   gboolean (*keeps_event)(const WplRecord *record, gpointer user_data);
+  WplSeams *seams; /* where the session is one of several pieces; else NULL */
 } WplCopyOptions;
 
 /* All but the info row. */

@@ -64,6 +64,7 @@ typedef struct {
   GPtrArray *without_clock; /* the paths to come back to, when the start is known */
   const char *output;
   guint n_merged, n_passed_over, n_repeated, n_overlapping;
+  gboolean is_in_folder; /* else the user has named each file */
   const WplProgress *progress;
 } Merging;
 
@@ -76,7 +77,6 @@ static gboolean merge_session(Merging *merging, WplSession *session, const char 
   return TRUE;
 }
 
-/* A file in a folder. */
 typedef struct {
   const char *path;
   WplHolding *holding; /* if Warpline wrote the file */
@@ -112,21 +112,22 @@ static int holders_first(gconstpointer left, gconstpointer right) {
   return wpl_holding_compare((*(File *const *)left)->holding, (*(File *const *)right)->holding);
 }
 
-/* Says so too, and warns of a file that is held in part. */
+/* Says so too. Whoever names two equal files means both. */
 static gboolean is_held(Merging *merging, const WplRepeats *repeats, const WplHolding *holding) {
   WplRepeat repeat = wpl_repeats_find(repeats, holding);
-  if (repeat.path == NULL)
+  if (repeat.holder == NULL || (!merging->is_in_folder && repeat.holder->digest == holding->digest))
     return FALSE;
   g_autofree char *name = g_filename_display_basename(holding->path);
-  g_autofree char *holder = g_filename_display_basename(repeat.path);
+  g_autofree char *holder = g_filename_display_basename(repeat.holder->path);
   if (!repeat.is_all && merging->n_overlapping++ < MOST_NAMED_FILES)
-    wpl_writer_warn(merging->writer,
-                    _("%s and %s in the folder hold some of the same work, which counts twice."), name,
-                    holder);
+    wpl_writer_warn(
+        merging->writer,
+        _("%s was left out, since it holds some of the same work as %s and cannot be joined to it."), name,
+        holder);
   else if (repeat.is_all && merging->n_repeated++ < MOST_NAMED_FILES)
-    wpl_writer_note(merging->writer, _("%s in the folder was left out, since %s holds its GPU work already."),
-                    name, holder);
-  return repeat.is_all;
+    wpl_writer_note(merging->writer, _("%s was left out, since %s holds its GPU work already."), name,
+                    holder);
+  return TRUE;
 }
 
 static gboolean is_range(const File *file) {
@@ -148,7 +149,7 @@ static gboolean merge_file(Merging *merging, const WplRepeats *repeats, File *fi
   g_autoptr(GError) fault = NULL;
   g_autoptr(WplSession) session =
       g_steal_pointer(&file->session) ?: open_file(file->path, merging->progress, &fault);
-  if (g_error_matches(fault, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT)) {
+  if (merging->is_in_folder && g_error_matches(fault, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT)) {
     g_autofree char *name = g_filename_display_basename(file->path);
     if (merging->n_passed_over++ < MOST_NAMED_FILES)
       wpl_writer_note(merging->writer, _("%s in the folder is no trace, and was left out."), name);
@@ -169,6 +170,42 @@ static gboolean merge_file(Merging *merging, const WplRepeats *repeats, File *fi
   return merge_session(merging, session, file->path, error);
 }
 
+static int by_family_and_time(gconstpointer left, gconstpointer right) {
+  const WplHolding *one = (*(File *const *)left)->holding, *other = (*(File *const *)right)->holding;
+  return WPL_COMPARE(one->family, other->family) ?: wpl_piece_compare(&one->piece, &other->piece);
+}
+
+static gboolean merge_family(Merging *merging, File *const *files, guint count, GError **error) {
+  g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(WplPiece));
+  for (guint i = 0; i < count; i++)
+    g_array_append_val(pieces, files[i]->holding->piece);
+  g_autoptr(WplSeams) seams = wpl_seams_new(pieces);
+  for (guint i = 0; i < count; i++) {
+    const char *path = files[i]->path;
+    g_autoptr(WplSession) session =
+        g_steal_pointer(&files[i]->session) ?: open_file(path, merging->progress, error);
+    if (session == NULL || !wpl_check_output(merging->output, (const char *[]){path, NULL}, error) ||
+        !wpl_merge_add_piece(merging->merge, session, seams, merging->progress, error))
+      return FALSE;
+    wpl_draft_restrict_to(wpl_writer_draft(merging->writer), path);
+    merging->n_merged++;
+  }
+  wpl_merge_finish_pieces(merging->merge, seams);
+  return TRUE;
+}
+
+static gboolean merge_pieces(Merging *merging, GPtrArray *pieces, GError **error) {
+  g_ptr_array_sort(pieces, by_family_and_time);
+  File *const *files = (File *const *)pieces->pdata;
+  for (guint first = 0, end = 0; first < pieces->len; first = end) {
+    while (end < pieces->len && files[end]->holding->family == files[first]->holding->family)
+      end++;
+    if (!merge_family(merging, files + first, end - first, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* A trace is converted only once, so what it holds is known late. Exported ranges therefore come last. */
 static gboolean merge_files(Merging *merging, const GPtrArray *paths, GError **error) {
   g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)file_free);
@@ -187,10 +224,15 @@ static gboolean merge_files(Merging *merging, const GPtrArray *paths, GError **e
     wpl_repeats_add(repeats, traces->pdata[i]);
   for (; next < own->len; next++)
     leave_out_if_held(merging, repeats, own->pdata[next]);
-  for (guint i = 0; i < files->len; i++)
-    if (is_range(files->pdata[i]) && !merge_file(merging, repeats, files->pdata[i], traces, error))
+  g_autoptr(GPtrArray) pieces = g_ptr_array_new();
+  for (guint i = 0; i < files->len; i++) {
+    File *file = files->pdata[i];
+    if (is_range(file) && file->holding->family != 0 && !file->is_left_out)
+      g_ptr_array_add(pieces, file);
+    else if (is_range(file) && !merge_file(merging, repeats, file, traces, error))
       return FALSE;
-  return TRUE;
+  }
+  return merge_pieces(merging, pieces, error);
 }
 
 static gboolean merge_folder(Merging *merging, const char *folder, GError **error) {
@@ -206,11 +248,17 @@ static gboolean merge_folder(Merging *merging, const char *folder, GError **erro
   return merging->n_merged > n_before;
 }
 
-static gboolean merge_path(Merging *merging, const char *path, GError **error) {
-  if (g_file_test(path, G_FILE_TEST_IS_DIR))
-    return merge_folder(merging, path, error);
-  g_autoptr(WplSession) session = open_file(path, merging->progress, error);
-  return session != NULL && merge_session(merging, session, path, error);
+static gboolean merge_paths(Merging *merging, const char *const *paths, GError **error) {
+  g_autoptr(GPtrArray) files = g_ptr_array_new(), folders = g_ptr_array_new();
+  for (const char *const *path = paths; *path != NULL; path++)
+    g_ptr_array_add(g_file_test(*path, G_FILE_TEST_IS_DIR) ? folders : files, (gpointer)*path);
+  if (!merge_files(merging, files, error))
+    return FALSE;
+  merging->is_in_folder = TRUE;
+  for (guint i = 0; i < folders->len; i++)
+    if (!merge_folder(merging, folders->pdata[i], error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean merge(const char *const *paths, WplWriter *writer, const WplProgress *progress,
@@ -218,9 +266,8 @@ static gboolean merge(const char *const *paths, WplWriter *writer, const WplProg
   g_autoptr(WplMerge) merge = wpl_merge_new(writer);
   g_autoptr(GPtrArray) without_clock = g_ptr_array_new_with_free_func(g_free);
   Merging merging = {writer, merge, without_clock, wpl_writer_draft(writer)->target, .progress = progress};
-  for (const char *const *path = paths; *path != NULL; path++)
-    if (!merge_path(&merging, *path, error))
-      return FALSE;
+  if (!merge_paths(&merging, paths, error))
+    return FALSE;
   for (guint i = 0; i < without_clock->len; i++) {
     g_autoptr(WplSession) session = open_file(without_clock->pdata[i], progress, error);
     if (session == NULL || !wpl_merge_add(merge, session, progress, error))

@@ -2,12 +2,9 @@
 
 #include <inttypes.h>
 
-/* What a reader of JSON keeps exactly. */
-#define DIGEST_BITS 52
-
 static uint64_t digest_of_text(const char *text) {
   g_autofree char *digits = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-  digits[DIGEST_BITS / 4] = '\0';
+  digits[WPL_DIGEST_BITS / 4] = '\0';
   return g_ascii_strtoull(digits, NULL, 16);
 }
 
@@ -27,12 +24,12 @@ int64_t wpl_session_digest(WplSession *session) {
                         lane->n_events, lane->start, lane->end);
     *(is_stream ? &of_streams : &of_others) += digest_of_text(text);
   }
-  return (int64_t)((of_streams ?: of_others) % (UINT64_C(1) << DIGEST_BITS)) + 1;
+  uint64_t digest = of_streams ?: of_others ?: (uint64_t)wpl_session_info(session)->epoch_ns;
+  return (int64_t)(digest % (UINT64_C(1) << WPL_DIGEST_BITS)) + 1;
 }
 
-GArray *wpl_made_from(WplSession *session, const WplFocus *focus) {
+GArray *wpl_made_from(WplSession *session, int64_t digest, const WplFocus *focus) {
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(WplMadeFrom));
-  int64_t digest = wpl_session_digest(session);
   for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_MADE_FROM); id++)
     g_array_append_vals(rows, wpl_session_row(session, WPL_TABLE_MADE_FROM, id), 1);
   if (rows->len == 0)

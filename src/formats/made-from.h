@@ -7,4 +7,4 @@
 /* Never 0. It is the same for a trace and for its import. O(lanes). */
 int64_t wpl_session_digest(WplSession *session);
 /* WplMadeFrom: the session's rows, or else one for the session itself, cut down to the focus. */
-GArray *wpl_made_from(WplSession *session, const WplFocus *focus);
+GArray *wpl_made_from(WplSession *session, int64_t digest, const WplFocus *focus);

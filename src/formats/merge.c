@@ -8,9 +8,17 @@
 
 #define MOST_CLOCKS_NAMED 8
 
+/* The one that is being added, as one session or in pieces. */
+typedef struct {
+  int64_t start;
+  char *stand_in_host;              /* tells its rows from equal ones of a recording of the same time */
+  WplId n_earlier[WPL_TABLE_LANES]; /* the rows that other recordings gave */
+} Recording;
+
 struct WplMerge {
   WplWriter *writer;
-  GArray *places; /* WplRange: where each session went */
+  GArray *places; /* WplRange: where each recording went */
+  Recording recording;
   int64_t earliest;
   GHashTable *devices_by_uuid;
   WplClocks *clocks;
@@ -21,7 +29,8 @@ struct WplMerge {
 typedef struct {
   WplMerge *merge;
   const char **device_ranks; /* by its device */
-  char *stand_in_host;       /* tells its rows from equal ones of a session that ran at the same time */
+  WplSeams *seams;
+  WplId n_earlier_labels;
 } Addition;
 
 WplMerge *wpl_merge_new(WplWriter *writer) {
@@ -33,6 +42,7 @@ WplMerge *wpl_merge_new(WplWriter *writer) {
 
 void wpl_merge_free(WplMerge *merge) {
   g_array_unref(merge->places);
+  g_free(merge->recording.stand_in_host);
   g_hash_table_unref(merge->devices_by_uuid);
   wpl_clocks_free(merge->clocks);
   g_free(merge);
@@ -41,10 +51,11 @@ void wpl_merge_free(WplMerge *merge) {
 /* `host` is the row's member. */
 static WplId add_apart(const Addition *addition, WplTable table, void *row, const char **host) {
   WplWriter *writer = addition->merge->writer;
-  WplId n_before = wpl_writer_count(writer, table), id = wpl_writer_add(writer, table, row);
-  if (id > n_before || addition->stand_in_host == NULL)
+  const Recording *recording = &addition->merge->recording;
+  WplId id = wpl_writer_add(writer, table, row);
+  if (id > recording->n_earlier[table] || recording->stand_in_host == NULL)
     return id;
-  *host = addition->stand_in_host;
+  *host = recording->stand_in_host;
   return wpl_writer_add(writer, table, row);
 }
 
@@ -66,17 +77,24 @@ static WplId add_device(const Addition *addition, WplId old_id, WplDevice *devic
 
 /* Each recording numbers its own graphs, and their nodes must not be taken for one another's. */
 static WplId add_graph(WplMerge *merge, WplLabel label) {
-  WplId n_earlier = wpl_writer_count(merge->writer, WPL_TABLE_LABELS);
   WplId id = wpl_writer_add(merge->writer, WPL_TABLE_LABELS, &label);
-  if (id > n_earlier)
+  if (id > merge->recording.n_earlier[WPL_TABLE_LABELS])
     return id;
   g_autofree char *name = g_strdup_printf("%s (%u)", label.name, merge->places->len);
   label.name = name;
   return wpl_writer_add(merge->writer, WPL_TABLE_LABELS, &label);
 }
 
+static gboolean is_of_another_piece(const Addition *addition, WplTable table, const void *row) {
+  if (table == WPL_TABLE_GRAPH_NODES)
+    return ((const WplGraphNode *)row)->graph <= addition->n_earlier_labels;
+  return table == WPL_TABLE_RUNS && wpl_seams_comes_later(addition->seams, ((const WplRunMark *)row)->start);
+}
+
 static WplId add_row(WplTable table, WplId old_id, void *row, gpointer user_data) {
   const Addition *addition = user_data;
+  if (addition->seams != NULL && is_of_another_piece(addition, table, row))
+    return 0;
   if (table == WPL_TABLE_DEVICES)
     return add_device(addition, old_id, row);
   if (table == WPL_TABLE_PROCESSES)
@@ -104,13 +122,13 @@ static void merge_info(WplMerge *merge, const WplContents *contents) {
   merged->command = merged->options = merged->environment = NULL; /* no one command would make it again */
 }
 
-static WplRange place_of(WplMerge *merge, const WplInfo *info) {
-  int64_t start = MIN(info->epoch_ns, WPL_ALL_TIME.end); /* the cap keeps the sums from overflowing */
+static WplRange place_of(WplMerge *merge, int64_t epoch_ns, int64_t duration) {
+  int64_t start = MIN(epoch_ns, WPL_ALL_TIME.end); /* the cap keeps the sums from overflowing */
   if (start <= 0)
     start = merge->earliest;
   else if (merge->earliest == 0 || start < merge->earliest)
     merge->earliest = start;
-  return (WplRange){WPL_COPY_ORIGIN + start, WPL_COPY_ORIGIN + start + info->duration};
+  return (WplRange){WPL_COPY_ORIGIN + start, WPL_COPY_ORIGIN + start + duration};
 }
 
 static void note_offset(WplMerge *merge, const WplClockOffset *offset) {
@@ -148,7 +166,23 @@ void wpl_merge_finish(WplMerge *merge) {
                     wpl_format_time(merge->largest_unnamed).text);
 }
 
-gboolean wpl_merge_add(WplMerge *merge, WplSession *session, const WplProgress *progress, GError **error) {
+static void begin_recording(WplMerge *merge, WplSession *session, int64_t duration,
+                            GCancellable *cancellable) {
+  Recording *recording = &merge->recording;
+  WplRange place = correct_clock(merge, session,
+                                 place_of(merge, wpl_session_info(session)->epoch_ns, duration), cancellable);
+  recording->start = place.start;
+  g_clear_pointer(&recording->stand_in_host, g_free);
+  for (guint i = 0; i < merge->places->len && recording->stand_in_host == NULL; i++)
+    if (wpl_range_overlap(place, g_array_index(merge->places, WplRange, i)) > 0)
+      recording->stand_in_host = g_strdup_printf(WPL_STAND_IN_HOST "%u", merge->places->len + 1);
+  for (WplTable table = 0; table < WPL_TABLE_LANES; table++)
+    recording->n_earlier[table] = wpl_writer_count(merge->writer, table);
+  g_array_append_val(merge->places, place);
+}
+
+static gboolean add_session(WplMerge *merge, WplSession *session, WplSeams *seams,
+                            const WplProgress *progress, GError **error) {
   WplFocus whole = wpl_focus_of_session(session);
   g_autoptr(WplContents) contents = wpl_contents_new(session, &whole, WPL_WITH_EVERYTHING, progress, error);
   if (contents == NULL)
@@ -160,14 +194,29 @@ gboolean wpl_merge_add(WplMerge *merge, WplSession *session, const WplProgress *
     const WplStream *stream = wpl_session_stream(session, id);
     ranks[stream->device] = wpl_session_process(session, stream->process)->rank;
   }
-  WplRange place = correct_clock(merge, session, place_of(merge, wpl_session_info(session)),
-                                 wpl_progress_cancellable(progress));
-  g_autofree char *host = NULL;
-  for (guint i = 0; i < merge->places->len && host == NULL; i++)
-    if (wpl_range_overlap(place, g_array_index(merge->places, WplRange, i)) > 0)
-      host = g_strdup_printf(WPL_STAND_IN_HOST "%u", merge->places->len + 1);
-  g_array_append_val(merge->places, place);
-  Addition addition = {merge, ranks, host};
-  return wpl_copy_rows_and_events(contents, merge->writer, &(WplCopyOptions){place.start, add_row, &addition},
-                                  progress, error);
+  if (seams == NULL || wpl_seams_next(seams) == 0)
+    begin_recording(merge, session,
+                    seams != NULL ? wpl_seams_duration(seams) : wpl_session_info(session)->duration,
+                    wpl_progress_cancellable(progress));
+  int64_t start = seams != NULL ? wpl_seams_place(seams, merge->recording.start) : merge->recording.start;
+  Addition addition = {merge, ranks, seams, wpl_writer_count(merge->writer, WPL_TABLE_LABELS)};
+  return wpl_copy_rows_and_events(
+      contents, merge->writer, &(WplCopyOptions){start, add_row, &addition, .seams = seams}, progress, error);
+}
+
+gboolean wpl_merge_add(WplMerge *merge, WplSession *session, const WplProgress *progress, GError **error) {
+  return add_session(merge, session, NULL, progress, error);
+}
+
+gboolean wpl_merge_add_piece(WplMerge *merge, WplSession *session, WplSeams *seams,
+                             const WplProgress *progress, GError **error) {
+  return add_session(merge, session, seams, progress, error);
+}
+
+void wpl_merge_finish_pieces(WplMerge *merge, const WplSeams *seams) {
+  g_autoptr(GArray) events = wpl_seams_left_over(seams);
+  for (guint i = 0; i < events->len; i++) {
+    const WplSeamEvent *event = &g_array_index(events, WplSeamEvent, i);
+    wpl_copy_event(merge->writer, &event->record, event->waiting);
+  }
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "session/writer.h"
+#include "formats/seams.h"
 
 /* With a number, the host of a file that names none and must be told from another. */
 #define WPL_STAND_IN_HOST "file "
@@ -17,5 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplMerge, wpl_merge_free)
 
 /* One with no wall-clock time starts with the earliest so far, so add those last. */
 gboolean wpl_merge_add(WplMerge *merge, WplSession *session, const WplProgress *progress, GError **error);
+/* Adds the next piece of `seams`. Add nothing else until the last of them. */
+gboolean wpl_merge_add_piece(WplMerge *merge, WplSession *session, WplSeams *seams,
+                             const WplProgress *progress, GError **error);
+/* Call it after the last piece. */
+void wpl_merge_finish_pieces(WplMerge *merge, const WplSeams *seams);
 /* Call it after the last session. */
 void wpl_merge_finish(WplMerge *merge);

@@ -45,6 +45,7 @@ formats_sources = files(
   'repeats.c',
   'saved-rows.c',
   'scanner.c',
+  'seams.c',
   'sql/event-texts.c',
   'sql/events.c',
   'sql/query.c',

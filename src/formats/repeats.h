@@ -1,8 +1,8 @@
-/* Finds the files of a folder whose work another file in it holds already, as after
+/* Finds the files whose work another file holds already, as after
  * `warpline import traces -o traces/all.warpline` or an export. Merging both would count that work twice. */
 #pragma once
 
-#include "session/reader.h"
+#include "formats/seams.h"
 
 /* What one file holds. */
 typedef struct {
@@ -11,9 +11,10 @@ typedef struct {
   int64_t digest, n_events;
   guint n_whole; /* of those recordings */
   gboolean is_session, is_original;
-  /* Of a session as it was recorded, else NULL. `--keep-last` saves several of one program. */
-  char *program;
-  WplRange wall_clock;
+  /* The same for files that are pieces of the same recordings, and have a wall clock; else 0. */
+  uint64_t family;
+  WplPiece piece;     /* if it has a family */
+  gboolean has_holes; /* it was merged from pieces itself */
 } WplHolding;
 
 /* `path` must outlive it. O(lanes). */
@@ -31,10 +32,11 @@ void wpl_repeats_free(WplRepeats *repeats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplRepeats, wpl_repeats_free)
 
 typedef struct {
-  const char *path; /* of a file that was added and holds some of the same work, or NULL */
-  gboolean is_all;  /* those that were added hold all of it */
+  const WplHolding *holder; /* a file that was added and holds some of the same work, or NULL */
+  gboolean is_all;          /* those that were added hold all of it */
 } WplRepeat;
 
 /* `holding` must outlive `repeats`. */
 void wpl_repeats_add(WplRepeats *repeats, const WplHolding *holding);
+/* Pieces that can be joined are no repeats of each other, unless one holds all of the other. */
 WplRepeat wpl_repeats_find(const WplRepeats *repeats, const WplHolding *holding);

@@ -1,7 +1,5 @@
 #include "formats/walk.h"
 
-#include "session/codec/block.h"
-
 #include <glib/gi18n.h>
 
 #define EVENTS_PER_STEP 8192

@@ -292,7 +292,11 @@ typedef struct {
   uint32_t number; /* within the graph, from 0 */
 } WplGraphNode;
 
-/* A recording or trace that an export or a merged session holds. The digests are of formats/made-from.h. */
+/* What a reader of JSON keeps exactly. */
+#define WPL_DIGEST_BITS 52
+
+/* A recording or trace that an export or a merged session holds. The digests are of formats/made-from.h.
+ * What `--keep-last` saves is a range of its job, for which the recorder makes up a number. */
 typedef struct {
   int64_t recording;
   int64_t cut_from;   /* the session that a range was taken from, or 0 if all of the recording is here */
@@ -322,3 +326,15 @@ typedef struct {
   WplKinds kinds;
   int64_t first_correlation; /* streams: the lowest id among the calls of their process */
 } WplLane;
+
+#define WPL_BEFORE_CAPTURE INT64_C(-1)
+
+/* When GPU work was launched, if that is known; otherwise the event's start. */
+static inline int64_t wpl_event_launch_time(const WplEvent *event, const WplLane *lane) {
+  if (lane->track != WPL_TRACK_STREAM)
+    return event->start;
+  if (event->launched != WPL_NO_TIME)
+    return event->launched;
+  gboolean is_left_over = event->correlation != 0 && event->correlation < (uint64_t)lane->first_correlation;
+  return is_left_over ? WPL_BEFORE_CAPTURE : event->start;
+}

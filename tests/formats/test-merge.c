@@ -89,9 +89,8 @@ static void test_a_folder_counts_its_work_once(void) {
   put_trace(folder, "rank1.json", RANK("1"));
   import_inside(folder, "rank0.json", "first.warpline");
   g_autoptr(WplSession) session = wpl_must_import(folder);
-  wpl_assert_rows(
-      session, "SELECT message FROM warnings",
-      "\"rank0.json in the folder was left out, since first.warpline holds its GPU work already.\"");
+  wpl_assert_rows(session, "SELECT message FROM warnings",
+                  "\"rank0.json was left out, since first.warpline holds its GPU work already.\"");
   assert_kernels(folder, "2");
   import_inside(folder, ".", "whole.warpline");
   assert_kernels(folder, "2");
@@ -152,35 +151,106 @@ static void test_ranges_without_their_source(void) {
   assert_kernels(folder, "4");
   export_inside(folder, ".source.json", "d.json", "8us", "25us");
   g_autoptr(WplSession) session = wpl_must_import(folder);
-  wpl_assert_rows(session, "SELECT count(*) FROM warnings WHERE message LIKE 'd.json and % counts twice.'",
-                  "1");
+  wpl_assert_rows(session,
+                  "SELECT count(*) FROM warnings WHERE message LIKE 'd.json % cannot be joined to it.'", "1");
+  wpl_assert_rows(session, "SELECT count(*) FROM events", "4");
 }
 
-/* The first step has more events, and its kernel outlasts all of the second step. */
-static void put_stretch(const char *folder, const char *name, int64_t start, int64_t end) {
+/* Each call starts 3 µs after the one before, and its kernel 7 µs after it. All lie in two functions of one
+ * name. */
+static void put_launches(const char *folder, const char *name) {
+  g_autoptr(GString) text = g_string_new("{'baseTimeNanoseconds':1700000000000000000,'traceEvents':["
+                                         "{'ph':'X','cat':'cpu_op','name':'f','pid':5,'ts':0,'dur':99},"
+                                         "{'ph':'X','cat':'cpu_op','name':'f','pid':5,'ts':12,'dur':50},");
+  for (int i = 1; i <= 20; i++)
+    g_string_append_printf(
+        text,
+        "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':5,'ts':%d,'dur':2,'args':{'"
+        "correlation':%d}},"
+        "{'ph':'X','cat':'kernel','name':'k','pid':0,'ts':%d,'dur':3,'args':{'correlation':%d,'stream':7}},",
+        3 * i, i, 3 * i + 7, i);
+  g_string_append(text, "]}");
+  wpl_scratch_put(folder, name, g_strdelimit(text->str, "'", '"'));
+}
+
+static void test_overlapping_ranges_are_joined(void) {
+  const char *folder = wpl_scratch_folder();
+  put_launches(folder, ".source.json");
+  export_inside(folder, ".source.json", "c.json", "0us", "35us");
+  export_inside(folder, ".source.json", "b.sqlite", "12us", "50us");
+  export_inside(folder, ".source.json", "a.warpline", "20us", "99us");
+  export_inside(folder, "a.warpline", ".inner.json", "5us", "20us");
+  g_autofree char *source = g_build_filename(folder, ".source.json", NULL);
+  g_autoptr(WplSession) whole = wpl_must_import(source), joined = wpl_must_import(folder);
+  g_autofree char *expected = wpl_describe_session(whole), *found = wpl_describe_session(joined);
+  g_assert_cmpstr(found, ==, expected);
+  wpl_assert_rows(joined, "SELECT count(*) FROM warnings", "0");
+  g_auto(WplOutcome) named = wpl_run_in(folder, (const char *[]){"warpline", "import", "a.warpline", "c.json",
+                                                                 ".inner.json", "-o", ".all", NULL});
+  wpl_assert_contains(named.err, "42 events");
+}
+
+typedef struct {
+  const char *name;
+  WplKind kind;
+  uint32_t flags;
+  int64_t start, end;
+  uint64_t correlation;
+} Saved;
+
+/* As `--keep-last` saves it, with a block that is alive throughout. */
+static void put_stretch(const char *folder, const char *name, WplRange kept, const Saved *events) {
   g_autofree char *path = g_build_filename(folder, name, NULL);
   WplSketch sketch = wpl_sketch_at(path);
   wpl_writer_info(sketch.writer)->epoch_ns = INT64_C(1700000000000000000);
-  wpl_sketch_add(&sketch, (WplLabel){.name = "k", .kind = WPL_KIND_KERNEL}, start, end, 0);
+  wpl_writer_add(sketch.writer, WPL_TABLE_MADE_FROM, &(WplMadeFrom){7, 7, kept.start, kept.end, kept.end});
+  WplId memory = wpl_writer_add(sketch.writer, WPL_TABLE_COUNTERS, &(WplCounter){WPL_COUNTER_GPU_MEMORY, 1});
+  wpl_writer_set_counter(sketch.writer, memory, kept.start, 64);
+  wpl_writer_add_allocation(sketch.writer, &(WplAllocation){kept.start, 64, 4096, memory, 1});
+  for (const Saved *event = events; event->name != NULL; event++) {
+    sketch.correlation = event->correlation;
+    wpl_sketch_add(&sketch, (WplLabel){.name = event->name, .kind = event->kind, .flags = event->flags},
+                   event->start, event->end, 0);
+  }
   g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
 }
 
 static void test_stretches_of_one_program(void) {
   const char *folder = wpl_scratch_folder();
-  const char *warnings = "SELECT count(*) FROM warnings WHERE message LIKE '%counts twice%'";
-  put_stretch(folder, "train.1.warpline", 1000, 2000);
-  put_stretch(folder, "train.2.warpline", 3000, 4000);
-  g_autoptr(WplSession) apart = wpl_must_import(folder);
-  wpl_assert_rows(apart, warnings, "0");
-  put_stretch(folder, "train.warpline", 3500, 4500);
-  g_autoptr(WplSession) overlapping = wpl_must_import(folder);
-  wpl_assert_rows(overlapping, warnings, "1");
+  put_stretch(folder, "train.1.warpline", (WplRange){1000, 2000},
+              (const Saved[]){{"main", WPL_KIND_FUNCTION, WPL_LABEL_UNFINISHED, 1000, 2000},
+                              {"across", WPL_KIND_KERNEL, 0, 1100, 1600, 1},
+                              {"queued", WPL_KIND_KERNEL, WPL_LABEL_UNTIMED, 1400, 1400, 2},
+                              {"step", WPL_KIND_RANGE, WPL_LABEL_UNFINISHED, 1700, 2000},
+                              {NULL}});
+  put_stretch(folder, "train.2.warpline", (WplRange){1500, 2500},
+              (const Saved[]){{"main", WPL_KIND_FUNCTION, WPL_LABEL_UNFINISHED, 1500, 2500},
+                              {"across", WPL_KIND_KERNEL, 0, 1500, 1600, 1},
+                              {"step", WPL_KIND_RANGE, 0, 1700, 2200},
+                              {"queued", WPL_KIND_KERNEL, 0, 1900, 2100, 2},
+                              {NULL}});
+  put_stretch(folder, "train.warpline", (WplRange){1800, 2800},
+              (const Saved[]){{"main", WPL_KIND_FUNCTION, 0, 1800, 2800},
+                              {"step", WPL_KIND_RANGE, 0, 1800, 2200},
+                              {"queued", WPL_KIND_KERNEL, 0, 1900, 2100, 2},
+                              {NULL}});
+  g_autoptr(WplSession) session = wpl_must_import(folder);
+  wpl_assert_rows(session, "SELECT name, start_ns, end_ns FROM events ORDER BY start_ns",
+                  "main,0,1800\nacross,100,600\nstep,700,1200\nqueued,900,1100");
+  WplLanes blocks = wpl_session_lanes(session, WPL_TRACK_ALLOCATIONS, 1);
+  g_assert_cmpuint(blocks.count, ==, 1);
+  g_assert_cmpint(wpl_session_lane(session, blocks.first)->n_events, ==, 1);
+  wpl_assert_rows(session, "SELECT max(value) FROM counter_values", "64");
+  wpl_assert_rows(session, "SELECT count(*) FROM processes", "1");
+  wpl_assert_rows(session, "SELECT count(*) FROM warnings", "0");
 }
 
+/* The first step has more events, and its kernel outlasts all of the second step. */
 static void test_runs_without_their_source(void) {
   const char *folder = wpl_scratch_folder();
   g_autofree char *text = g_strdup(
-      "[{'ph':'X','cat':'user_annotation','name':'ProfilerStep#1','pid':5,'ts':0,'dur':10},"
+      "{'baseTimeNanoseconds':1700000000000000000,'traceEvents':["
+      "{'ph':'X','cat':'user_annotation','name':'ProfilerStep#1','pid':5,'ts':0,'dur':10},"
       "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':5,'ts':1,'dur':1,'args':{'correlation':"
       "1}},"
       "{'ph':'X','cat':'kernel','name':'long','pid':0,'ts':3,'dur':99,'args':{'correlation':1,'stream':7}},"
@@ -190,7 +260,7 @@ static void test_runs_without_their_source(void) {
       "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':5,'ts':11,'dur':1,'args':{'correlation'"
       ":2}},"
       "{'ph':'X','cat':'kernel','name':'short','pid':0,'ts':13,'dur':5,'args':{'correlation':2,'stream':8}}"
-      "]");
+      "]}");
   const char *source = wpl_scratch_file("source.json", g_strdelimit(text, "'", '"'), -1);
   static const char *const exports[][2] = {{"1", "a.json"}, {"2", "b.json"}, {"2", "c.sqlite"}};
   for (size_t i = 0; i < G_N_ELEMENTS(exports); i++) {
@@ -199,7 +269,7 @@ static void test_runs_without_their_source(void) {
     g_assert_cmpint(outcome.status, ==, 0);
   }
   g_autoptr(WplSession) session = wpl_must_import(folder);
-  wpl_assert_rows(session, "SELECT count(*) FROM events WHERE name = 'short'", "1");
+  wpl_assert_rows(session, "SELECT count(*) FROM events WHERE name IN ('short', 'long')", "2");
 }
 
 static void test_all_of_a_session_is_merged(void) {
@@ -245,6 +315,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/merge/a-folder-counts-its-work-once", test_a_folder_counts_its_work_once);
   g_test_add_func("/merge/an-export-beside-its-source", test_an_export_beside_its_source);
   g_test_add_func("/merge/ranges-without-their-source", test_ranges_without_their_source);
+  g_test_add_func("/merge/overlapping-ranges-are-joined", test_overlapping_ranges_are_joined);
   g_test_add_func("/merge/stretches-of-one-program", test_stretches_of_one_program);
   g_test_add_func("/merge/runs-without-their-source", test_runs_without_their_source);
   g_test_add_func("/merge/sessions-of-equal-work-stay-apart", test_sessions_of_equal_work_stay_apart);

@@ -96,6 +96,12 @@ static void test_interim(void) {
   g_assert_cmpuint(count_ranges(session, "after"), ==, 0);
   g_autoptr(WplSession) last = wpl_must_open(last_path);
   g_assert_cmpuint(count_ranges(last, "after"), ==, 10);
+  const char *both_path = wpl_scratch_path("both.warpline");
+  wpl_must_run("warpline", "import", path, last_path, "-o", both_path);
+  g_autoptr(WplSession) both = wpl_must_open(both_path);
+  g_assert_cmpuint(wpl_session_count(both, WPL_TABLE_PROCESSES), ==, 1);
+  g_assert_cmpuint(count_ranges(both, "before"), ==, 10);
+  g_assert_cmpuint(count_ranges(both, "after"), ==, 10);
 }
 
 /* The first kernel ended, and is forgotten. The second must not pass for an idle GPU. */

@@ -4,7 +4,6 @@
 #include "analysis/graph/set-aside.h"
 #include "analysis/graph/threads.h"
 #include "analysis/graph/walker.h"
-#include "session/codec/block.h"
 #include "session/sums.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "analysis/steps/periods.h"
 
-#include "session/codec/block.h"
 #include "session/lookup.h"
 
 /* Looking one run's work up costs about as much as reading this many events. */

@@ -3,7 +3,6 @@
 #include "analysis/sampled-graphs.h"
 #include "analysis/tally.h"
 #include "base/heap.h"
-#include "session/codec/block.h"
 #include "session/lookup.h"
 
 /* What a graph whose nodes were not traced is taken to hold. */

@@ -205,6 +205,19 @@ void wpl_conversion_make_interim(WplConversion *conversion, int64_t time) {
   conversion->kept.end = time;
 }
 
+/* Lets a merge join the sessions that one job has saved. */
+static void note_stretch_of_job(const Conversion *conversion) {
+  guint n_launches;
+  const WplProgramLaunch *first = wpl_job_launches(conversion->job, &n_launches);
+  WplRange kept = conversion->base.kept;
+  if ((conversion->base.options->keep_last == 0 && kept.start == 0) || n_launches == 0)
+    return;
+  uint64_t launched_at = (uint64_t)wpl_job_epoch(conversion->job) + (uint64_t)first->start;
+  int64_t job = (int64_t)((launched_at * 31 + (uint64_t)first->pid) % (UINT64_C(1) << WPL_DIGEST_BITS)) + 1;
+  wpl_writer_add(conversion->base.writer, WPL_TABLE_MADE_FROM,
+                 &(WplMadeFrom){job, job, kept.start, kept.end, kept.end});
+}
+
 gboolean wpl_conversion_decode(WplConversion *conversion, GError **error) {
   Conversion *self = (Conversion *)conversion;
   self->error = error;
@@ -217,6 +230,7 @@ gboolean wpl_conversion_decode(WplConversion *conversion, GError **error) {
   if (!read_images(self))
     return FALSE;
   mark_launches(self);
+  note_stretch_of_job(self);
   wpl_ending_explain(&self->ending, conversion, self->job, conversion->spool->control);
   return TRUE;
 }

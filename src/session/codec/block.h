@@ -44,15 +44,3 @@ WplBlockRange wpl_directory_find(const WplBlockInfo *blocks, size_t count, WplRa
 
 /* The first event that starts at or after `time`, or is under way then; `count` if none. */
 size_t wpl_events_find(const WplEvent *events, size_t count, int64_t time);
-
-#define WPL_BEFORE_CAPTURE INT64_C(-1)
-
-/* When GPU work was launched, if that is known; otherwise the event's start. */
-static inline int64_t wpl_event_launch_time(const WplEvent *event, const WplLane *lane) {
-  if (lane->track != WPL_TRACK_STREAM)
-    return event->start;
-  if (event->launched != WPL_NO_TIME)
-    return event->launched;
-  gboolean is_left_over = event->correlation != 0 && event->correlation < (uint64_t)lane->first_correlation;
-  return is_left_over ? WPL_BEFORE_CAPTURE : event->start;
-}
