@@ -115,6 +115,7 @@ static void test_hang(void) {
   g_autoptr(GArray) bars = wpl_events_named(run.session, WPL_KINDS(WPL_KIND_UNTIMED), "*");
   g_assert_cmpuint(bars->len, >, 0);
   g_assert_cmpint(wpl_event_duration(&g_array_index(bars, WplEvent, 0)), >=, STRETCH_NS / 2);
+  g_assert_cmpint(wpl_only_event(run.session, WPL_KIND_CALL_WAIT, "cudaDeviceSynchronize").start, ==, 0);
 }
 
 static void test_names(void) {

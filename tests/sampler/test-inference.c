@@ -133,7 +133,8 @@ static void test_calls(void) {
   wpl_sketch_call(sketch, "cudaMemcpy", 2 * MS, 4 * MS);
   wpl_writer_add_call_site(sketch->writer, sketch->thread, 3 * MS, own);
   wpl_writer_add_call_site(sketch->writer, sketch->thread, 5 * MS, borrowed);
-  g_autoptr(GArray) calls = wpl_measured_take_calls(fixture.measured, sketch->thread);
+  g_autoptr(GArray) calls =
+      wpl_measured_take_calls(fixture.measured, sketch->thread, (WplRange){0, INT64_MAX});
   g_assert_cmpuint(calls->len, ==, 1);
   const WplStretch *call = &g_array_index(calls, WplStretch, 0);
   g_assert_true(call->start < 2 * MS && call->end > 4 * MS && call->site == own);

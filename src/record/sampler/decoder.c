@@ -179,7 +179,8 @@ static WplId label_of_sample(Decoding *decoding, const WplStretch *stretch) {
 }
 
 static void add_samples(Decoding *decoding, Thread *thread) {
-  g_autoptr(GArray) calls = wpl_measured_take_calls(decoding->measured, thread->id);
+  g_autoptr(GArray) calls =
+      wpl_measured_take_calls(decoding->measured, thread->id, decoding->conversion->kept);
   thread->stretches = wpl_estimate_stacks(&(WplThreadEvidence){thread->looks, thread->snapshots, calls,
                                                                decoding->pauses, shared_stack, decoding});
   wpl_count_time_outside_calls(decoding->times, thread->stretches, calls);

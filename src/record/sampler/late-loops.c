@@ -98,7 +98,7 @@ void wpl_late_loops_infer(WplLateLoops *late, GCancellable *cancellable) {
     if (thread == NULL)
       continue;
     restore_stretches(thread);
-    g_autoptr(GArray) calls = wpl_measured_take_calls(late->measured, id);
+    g_autoptr(GArray) calls = wpl_measured_take_calls(late->measured, id, (WplRange){0, INT64_MAX});
     wpl_count_time_outside_calls(times, thread->samples, calls);
   }
   g_autoptr(GHashTable) loops =

@@ -105,7 +105,7 @@ static gboolean is_own_stack(WplMeasured *measured, WplId stack) {
   return is_own;
 }
 
-GArray *wpl_measured_take_calls(WplMeasured *measured, WplId thread_id) {
+GArray *wpl_measured_take_calls(WplMeasured *measured, WplId thread_id, WplRange kept) {
   Thread *thread = thread_of(measured, thread_id);
   g_array_sort(thread->calls, compare_ranges);
   g_array_sort(thread->sites, compare_ranges);
@@ -117,10 +117,10 @@ GArray *wpl_measured_take_calls(WplMeasured *measured, WplId thread_id) {
     for (; next_site < thread->sites->len && sites[next_site].start < call.end; next_site++)
       if (call.site == 0 || sites[next_site].start <= call.start)
         call.site = sites[next_site].site;
-    int64_t free_from = count > 0 ? calls[count - 1].end : 0;
-    if (call.end + CALL_MARGIN_NS > free_from && is_own_stack(measured, call.site))
-      calls[count++] =
-          (WplStretch){MAX(call.start - CALL_MARGIN_NS, free_from), call.end + CALL_MARGIN_NS, call.site};
+    int64_t free_from = count > 0 ? calls[count - 1].end : kept.start;
+    int64_t end = MIN(call.end + CALL_MARGIN_NS, MAX(call.end, kept.end));
+    if (end > free_from && is_own_stack(measured, call.site))
+      calls[count++] = (WplStretch){MAX(call.start - CALL_MARGIN_NS, free_from), end, call.site};
   }
   return g_array_ref(g_array_set_size(thread->calls, count));
 }

@@ -16,8 +16,9 @@ void wpl_measured_free(WplMeasured *measured);
 gboolean wpl_measured_is_full(const WplMeasured *measured);
 
 /* The thread's outermost calls that have a stack of their own, as WplStretch in order. Each is a little wider
- * than the call, so that what is inferred around it contains it. Ask once for each thread. */
-GArray *wpl_measured_take_calls(WplMeasured *measured, WplId thread_id);
+ * than the call, so that what is inferred around it contains it, but stays within `kept`. Ask once for each
+ * thread. */
+GArray *wpl_measured_take_calls(WplMeasured *measured, WplId thread_id, WplRange kept);
 
 typedef struct {
   int64_t start, end;
