@@ -4,6 +4,8 @@
 
 /* Halves come in the same order in both pieces, so the other half is among the first that are held. */
 #define MOST_HALVES_TRIED 64
+/* What is inferred begins at a thread's first sample, which comes about this soon. */
+#define FIRST_SAMPLE_NS 20000000
 #define ESTIMATED (WPL_LABEL_INFERRED | WPL_LABEL_POLLING | WPL_LABEL_FOLDED)
 
 /* What two pieces agree on, however they cut an event. */
@@ -144,7 +146,8 @@ static gboolean is_other_half(const WplSeams *seams, const Held *held, const Wpl
   const WplRecord *earlier = &held->event.record;
   if (held->is_untimed && record->correlation != 0)
     return TRUE;
-  gboolean is_cut = record->start == current_range(seams).start && record->start <= earlier->end;
+  int64_t slack = held->is_estimate ? FIRST_SAMPLE_NS : 0;
+  gboolean is_cut = record->start <= MIN(current_range(seams).start + slack, earlier->end);
   gboolean ends_alike = record->end == earlier->end || (held->may_go_on && record->end > earlier->end) ||
                         (held->is_estimate && record->start < earlier->end);
   return (record->start == earlier->start || is_cut) && ends_alike;

@@ -219,12 +219,14 @@ static void test_stretches_of_one_program(void) {
   const char *folder = wpl_scratch_folder();
   put_stretch(folder, "train.1.warpline", (WplRange){1000, 2000},
               (const Saved[]){{"main", WPL_KIND_FUNCTION, WPL_LABEL_UNFINISHED, 1000, 2000},
+                              {"helper", WPL_KIND_FUNCTION, WPL_LABEL_INFERRED, 1050, 1650},
                               {"across", WPL_KIND_KERNEL, 0, 1100, 1600, 1},
                               {"queued", WPL_KIND_KERNEL, WPL_LABEL_UNTIMED, 1400, 1400, 2},
                               {"step", WPL_KIND_RANGE, WPL_LABEL_UNFINISHED, 1700, 2000},
                               {NULL}});
   put_stretch(folder, "train.2.warpline", (WplRange){1500, 2500},
               (const Saved[]){{"main", WPL_KIND_FUNCTION, WPL_LABEL_UNFINISHED, 1500, 2500},
+                              {"helper", WPL_KIND_FUNCTION, WPL_LABEL_INFERRED, 1520, 1640},
                               {"across", WPL_KIND_KERNEL, 0, 1500, 1600, 1},
                               {"step", WPL_KIND_RANGE, 0, 1700, 2200},
                               {"queued", WPL_KIND_KERNEL, 0, 1900, 2100, 2},
@@ -236,7 +238,7 @@ static void test_stretches_of_one_program(void) {
                               {NULL}});
   g_autoptr(WplSession) session = wpl_must_import(folder);
   wpl_assert_rows(session, "SELECT name, start_ns, end_ns FROM events ORDER BY start_ns",
-                  "main,0,1800\nacross,100,600\nstep,700,1200\nqueued,900,1100");
+                  "main,0,1800\nhelper,50,640\nacross,100,600\nstep,700,1200\nqueued,900,1100");
   WplLanes blocks = wpl_session_lanes(session, WPL_TRACK_ALLOCATIONS, 1);
   g_assert_cmpuint(blocks.count, ==, 1);
   g_assert_cmpint(wpl_session_lane(session, blocks.first)->n_events, ==, 1);
