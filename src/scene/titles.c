@@ -73,12 +73,25 @@ char *wpl_thread_title(WplSession *session, WplId id, gboolean in_full) {
   return g_string_free(text, FALSE);
 }
 
+static gboolean serves_another_rank(WplSession *session, WplId device, const char *rank) {
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_STREAMS); id++) {
+    const WplStream *stream = wpl_session_stream(session, id);
+    if (stream->device != device || wpl_session_lanes(session, WPL_TRACK_STREAM, id).count == 0)
+      continue;
+    const char *own = wpl_session_process(session, stream->process)->rank;
+    if (*own != '\0' && own != rank)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 char *wpl_device_title(WplSession *session, WplId id, gboolean in_full) {
   GString *text = g_string_new(NULL);
   const WplDevice *device = wpl_session_device(session, id);
-  if (*device->rank != '\0')
+  gboolean has_rank = *device->rank != '\0';
+  if (has_rank && !serves_another_rank(session, id, device->rank))
     wpl_title_add(text, g_strdup_printf(_("rank %s"), device->rank));
-  if (in_full || *device->rank == '\0')
+  if (in_full || !has_rank)
     wpl_title_add(text, g_strdup(device->host));
   wpl_title_add(text, id != 0 ? g_strdup_printf(_("GPU %u"), device->index) : g_strdup(_("GPU")));
   if (in_full)

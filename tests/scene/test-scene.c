@@ -7,6 +7,7 @@
 #include "scene/raster/png.h"
 #include "scene/scene.h"
 #include "scene/sessions.h"
+#include "scene/titles.h"
 #include "session/lookup.h"
 #include "session/random-session.h"
 #include "support/open.h"
@@ -135,6 +136,13 @@ static WplSession *dense_session(int64_t *rare_start) {
     time = record.end + 10;
   }
   return wpl_sketch_finish(&sketch);
+}
+
+static void test_a_shared_gpu_is_no_one_ranks(void) {
+  g_autoptr(WplSession) session =
+      wpl_must_open(g_test_get_filename(G_TEST_DIST, "ranks", "late-rank.warpline", NULL));
+  g_autofree char *title = wpl_device_title(session, 1, FALSE);
+  g_assert_cmpstr(title, ==, "GPU 0");
 }
 
 static void test_a_rare_long_event_stands_out_and_can_be_filtered_for(void) {
@@ -473,6 +481,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/scene/export", test_export);
   g_test_add_func("/scene/own-colours", test_ranges_have_the_colours_that_the_program_gave);
   g_test_add_func("/scene/pinned-gpu", test_a_pinned_gpu_keeps_its_number);
+  g_test_add_func("/scene/shared-gpu", test_a_shared_gpu_is_no_one_ranks);
   g_test_add_func("/scene/many-phases", test_launched_by_asks_to_zoom_in_on_many_phases);
   return g_test_run();
 }
