@@ -41,7 +41,7 @@ static bool read_through_pipe(uint64_t address, uint8_t *into, size_t size) {
 bool wpl_checked_read(uint64_t address, void *into, size_t size) {
   int saved_errno = errno;
   struct iovec local = {into, size}, remote = {(void *)(uintptr_t)address, size};
-  bool is_filtered = prctl(PR_GET_SECCOMP) > 0;
+  bool is_filtered = prctl(PR_GET_SECCOMP) != 0;
   ssize_t copied = is_filtered ? 0 : process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
   bool is_refused = is_filtered || (copied < 0 && errno != EFAULT);
   bool is_read = is_refused ? read_through_pipe(address, into, size) : copied == (ssize_t)size;

@@ -76,7 +76,6 @@ bool wpl_spool_lock(WplSpoolLock *lock) {
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
   if (take_mutex())
     return true;
-  wpl_probe_count_dropped(1);
   leave_probe(lock);
   return false;
 }

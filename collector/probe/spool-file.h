@@ -17,8 +17,8 @@ typedef struct {
 /* Set while the thread holds the lock or writes a record, so that a signal handler does neither. */
 extern _Thread_local volatile bool wpl_thread_is_in_probe __attribute__((visibility("hidden")));
 
-/* Fails, so that a signal handler cannot deadlock, if this thread is inside the probe already. Fails too, and
- * counts an event as dropped, if another thread keeps the lock for seconds. */
+/* Fails, so that a signal handler cannot deadlock, if this thread is inside the probe already. Fails too if
+ * another thread keeps the lock for seconds. */
 bool wpl_spool_lock(WplSpoolLock *lock);
 void wpl_spool_unlock(const WplSpoolLock *lock);
 

@@ -20,6 +20,7 @@ static _Thread_local int must_park;
 static _Atomic int is_parked;
 
 /* The probe calls this under its lock. A signal handler could stop a thread there just as well. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): those of libc are reserved.
 __attribute__((visibility("default"))) int fstatvfs64(int fd, struct statvfs64 *disk) {
   for (is_parked |= must_park; must_park;)
     pause();

@@ -25,7 +25,7 @@ static void test_stuck_lock(void) {
   g_assert_cmpint(run.outcome.status, ==, 0);
   g_assert_cmpint(wpl_count_named(run.session, WPL_KIND_RANGE, "range") +
                       wpl_session_info(run.session)->dropped,
-                  >=, N_RANGES);
+                  ==, N_RANGES);
   wpl_assert_contains(run.outcome.err, "events were dropped, so the figures may be too low");
 }
 

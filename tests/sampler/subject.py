@@ -44,7 +44,7 @@ def wait_for_queue():
 
 
 def in_worker(done):
-    burn(0.2)
+    burn(0.6)  # A busy machine is searched for new processes only now and then.
     os.write(done, b"x")
 
 
