@@ -280,8 +280,10 @@ WplAliases *wpl_aliases_new(const WplFunction *function, const WplLoop *loop) {
   read_declarations(aliases, loop->node);
   WPL_EACH_NODE(node, function->body) {
     read_bindings(aliases, node);
-    if (is_walked(node))
+    if (is_walked(node)) {
       g_hash_table_add(aliases->walked, (gpointer)element_of(wpl_place_path(loop, node)));
+      g_hash_table_add(aliases->walked, (gpointer)wpl_pointee_path(loop, node));
+    }
     if (node->kind == CXCursor_CallExpr && *node->op == '\0' && !wpl_node_contains(loop->parts.body, node)) {
       read_call(aliases, node);
       if (g_str_equal(wpl_node_name(node), "swap"))
@@ -331,10 +333,12 @@ static const GPtrArray *spellings_of(WplAliases *aliases, const char *path) {
       const char *rest = name + MIN(strlen(name), strlen(alias->made));
       if (alias->is_of_members && (rest = strstr(rest, "[]")) == NULL)
         continue;
-      g_autofree char *other = g_strconcat(alias->source, rest + (alias->is_of_members ? 2 : 0), NULL);
+      rest += alias->is_of_members ? 2 : 0;
+      g_autofree char *other = g_strconcat(alias->source, rest, NULL);
       add_spelling(names, g_intern_string(other));
-      if (walks && *rest == '\0') /* from one member it gets to the others */
-        add_spelling(names, wpl_path_around_members(other));
+      /* From one member it gets to the others. */
+      if ((walks && *rest == '\0') || g_hash_table_contains(aliases->walked, alias->made))
+        add_spelling(names, wpl_path_around_members(alias->source));
     }
   }
   return names;

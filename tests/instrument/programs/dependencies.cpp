@@ -347,6 +347,12 @@ void across_members(Point *v, Point one, Settings *all, int n) {
   for (int i = 0; i < n; i++) v[i].y = q[i];                               // unknown same memory
   for (int i = 0; i < n; i++) v[i].y = copy[i];                            // unknown same memory
   for (int i = 0; i < n; i++) v[i].y = *walker++;                          // unknown same memory
+  float *held = &v[0].x, *cast = &v[0].x, &first = v[0].x;
+  struct { float *data; } view = {&v[0].x};
+  for (int i = 0; i < n; i++) { float *p = held; v[i].y = p[i]; }          // unknown same memory
+  for (int i = 0; i < n; i++) v[i].y = ((Point *)cast)[i / 2].y;           // unknown same memory
+  for (int i = 0; i < n; i++) v[i].y = view.data[i];                       // unknown same memory
+  for (int i = 0; i < n; i++) v[i].y = (&first)[i];                        // unknown same memory
   for (int i = 0; i < n; i++) v[i].y = (&v[0].x)[i];                       // unknown
   for (int i = 0; i < n; i++) { float *p = &v[i].x; v[i].y = p[3]; }       // unknown
   for (int i = 0; i < n; i++) { float *p = &v[i].x; v[i].y = p[0]; }       // none
