@@ -119,7 +119,10 @@ static void clip_runs(WplContents *contents) {
   WplRange counted = contents->focus.counted;
   for (WplId id = 1; id <= wpl_session_count(contents->session, WPL_TABLE_RUNS); id++) {
     WplRunMark *run = changeable_row(contents, WPL_TABLE_RUNS, id);
-    run->end = MIN(run->end, counted.end);
+    if (run->end > counted.end) {
+      run->cut_off = CLAMP(run->cut_off, 0, WPL_MAX_DURATION) + (run->end - counted.end);
+      run->end = counted.end;
+    }
     if (run->start < counted.start || run->start >= counted.end)
       contents->rows[WPL_TABLE_RUNS][id] = NULL;
   }

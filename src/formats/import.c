@@ -64,7 +64,6 @@ typedef struct {
   GPtrArray *without_clock; /* the paths to come back to, when the start is known */
   const char *output;
   guint n_merged, n_passed_over, n_repeated, n_overlapping;
-  gboolean is_in_folder; /* else the user has named each file */
   const WplProgress *progress;
 } Merging;
 
@@ -78,24 +77,25 @@ static gboolean merge_session(Merging *merging, WplSession *session, const char 
 }
 
 typedef struct {
-  const char *path;
+  char *path;
+  const char *folder;  /* in which it was found; NULL if the user has named it */
   WplHolding *holding; /* if Warpline wrote the file */
   WplSession *session; /* if it was left open */
-  gboolean is_left_out;
+  gboolean is_left_out, is_no_trace;
 } File;
 
 static void file_free(File *file) {
   g_clear_pointer(&file->holding, wpl_holding_free);
   g_clear_pointer(&file->session, wpl_session_unref);
+  g_free(file->path);
   g_free(file);
 }
 
 /* Adds the files that Warpline wrote to `own` as well. What cannot be opened is reported when its turn comes
  * to be merged. */
-static void survey(const GPtrArray *paths, GPtrArray *files, GPtrArray *own, const WplProgress *progress) {
-  for (guint i = 0; i < paths->len; i++) {
-    File *file = g_memdup2(&(File){paths->pdata[i]}, sizeof(File));
-    g_ptr_array_add(files, file);
+static void survey(const GPtrArray *files, GPtrArray *own, const WplProgress *progress) {
+  for (guint i = 0; i < files->len; i++) {
+    File *file = files->pdata[i];
     WplFileSort sort;
     if (!wpl_inspect_file(file->path, &sort, NULL) || sort == WPL_FILE_TRACE)
       continue;
@@ -113,9 +113,10 @@ static int holders_first(gconstpointer left, gconstpointer right) {
 }
 
 /* Says so too. Whoever names two equal files means both. */
-static gboolean is_held(Merging *merging, const WplRepeats *repeats, const WplHolding *holding) {
+static gboolean is_held(Merging *merging, const WplRepeats *repeats, const File *file,
+                        const WplHolding *holding) {
   WplRepeat repeat = wpl_repeats_find(repeats, holding);
-  if (repeat.holder == NULL || (!merging->is_in_folder && repeat.holder->digest == holding->digest))
+  if (repeat.holder == NULL || (file->folder == NULL && wpl_holding_is_equal(repeat.holder, holding)))
     return FALSE;
   g_autofree char *name = g_filename_display_basename(holding->path);
   g_autofree char *holder = g_filename_display_basename(repeat.holder->path);
@@ -135,7 +136,7 @@ static gboolean is_range(const File *file) {
 }
 
 static void leave_out_if_held(Merging *merging, WplRepeats *repeats, File *file) {
-  file->is_left_out = is_held(merging, repeats, file->holding);
+  file->is_left_out = is_held(merging, repeats, file, file->holding);
   if (!file->is_left_out)
     wpl_repeats_add(repeats, file->holding);
 }
@@ -149,7 +150,8 @@ static gboolean merge_file(Merging *merging, const WplRepeats *repeats, File *fi
   g_autoptr(GError) fault = NULL;
   g_autoptr(WplSession) session =
       g_steal_pointer(&file->session) ?: open_file(file->path, merging->progress, &fault);
-  if (merging->is_in_folder && g_error_matches(fault, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT)) {
+  file->is_no_trace = file->folder != NULL && g_error_matches(fault, WPL_ERROR, WPL_ERROR_UNKNOWN_FORMAT);
+  if (file->is_no_trace) {
     g_autofree char *name = g_filename_display_basename(file->path);
     if (merging->n_passed_over++ < MOST_NAMED_FILES)
       wpl_writer_note(merging->writer, _("%s in the folder is no trace, and was left out."), name);
@@ -163,56 +165,68 @@ static gboolean merge_file(Merging *merging, const WplRepeats *repeats, File *fi
     return FALSE;
   if (file->holding == NULL) {
     g_autoptr(WplHolding) holding = wpl_holding_new(session, file->path, FALSE);
-    if (is_held(merging, repeats, holding))
+    if (is_held(merging, repeats, file, holding))
       return TRUE;
     g_ptr_array_add(traces, g_steal_pointer(&holding));
   }
   return merge_session(merging, session, file->path, error);
 }
 
-static int by_family_and_time(gconstpointer left, gconstpointer right) {
-  const WplHolding *one = (*(File *const *)left)->holding, *other = (*(File *const *)right)->holding;
-  return WPL_COMPARE(one->family, other->family) ?: wpl_piece_compare(&one->piece, &other->piece);
+static int by_time(gconstpointer left, gconstpointer right) {
+  return wpl_piece_compare(&(*(File *const *)left)->holding->piece, &(*(File *const *)right)->holding->piece);
 }
 
-static gboolean merge_family(Merging *merging, File *const *files, guint count, GError **error) {
+static gboolean merge_family(Merging *merging, GPtrArray *files, GError **error) {
+  g_ptr_array_sort(files, by_time);
   g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(WplPiece));
-  for (guint i = 0; i < count; i++)
-    g_array_append_val(pieces, files[i]->holding->piece);
+  for (guint i = 0; i < files->len; i++)
+    g_array_append_val(pieces, ((File *)files->pdata[i])->holding->piece);
   g_autoptr(WplSeams) seams = wpl_seams_new(pieces);
-  for (guint i = 0; i < count; i++) {
-    const char *path = files[i]->path;
+  for (guint i = 0; i < files->len; i++) {
+    File *file = files->pdata[i];
     g_autoptr(WplSession) session =
-        g_steal_pointer(&files[i]->session) ?: open_file(path, merging->progress, error);
-    if (session == NULL || !wpl_check_output(merging->output, (const char *[]){path, NULL}, error) ||
+        g_steal_pointer(&file->session) ?: open_file(file->path, merging->progress, error);
+    if (session == NULL || !wpl_check_output(merging->output, (const char *[]){file->path, NULL}, error) ||
         !wpl_merge_add_piece(merging->merge, session, seams, merging->progress, error))
       return FALSE;
-    wpl_draft_restrict_to(wpl_writer_draft(merging->writer), path);
+    wpl_draft_restrict_to(wpl_writer_draft(merging->writer), file->path);
     merging->n_merged++;
   }
   wpl_merge_finish_pieces(merging->merge, seams);
   return TRUE;
 }
 
-static gboolean merge_pieces(Merging *merging, GPtrArray *pieces, GError **error) {
-  g_ptr_array_sort(pieces, by_family_and_time);
-  File *const *files = (File *const *)pieces->pdata;
-  for (guint first = 0, end = 0; first < pieces->len; first = end) {
-    while (end < pieces->len && files[end]->holding->family == files[first]->holding->family)
-      end++;
-    if (!merge_family(merging, files + first, end - first, error))
-      return FALSE;
+static gboolean is_piece(const File *file) {
+  return is_range(file) && file->holding->family != 0 && !file->is_left_out;
+}
+
+/* Each family where its first file stands. */
+static gboolean merge_pieces(Merging *merging, const GPtrArray *files, GError **error) {
+  g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) by_number = g_hash_table_new(g_int64_hash, g_int64_equal);
+  for (guint i = 0; i < files->len; i++) {
+    File *file = files->pdata[i];
+    if (!is_piece(file))
+      continue;
+    GPtrArray *family = g_hash_table_lookup(by_number, &file->holding->family);
+    if (family == NULL) {
+      g_hash_table_insert(by_number, &file->holding->family, family = g_ptr_array_new());
+      g_ptr_array_add(families, family);
+    }
+    g_ptr_array_add(family, file);
   }
+  for (guint i = 0; i < families->len; i++)
+    if (!merge_family(merging, families->pdata[i], error))
+      return FALSE;
   return TRUE;
 }
 
 /* A trace is converted only once, so what it holds is known late. Exported ranges therefore come last. */
-static gboolean merge_files(Merging *merging, const GPtrArray *paths, GError **error) {
-  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)file_free);
+static gboolean merge_files(Merging *merging, const GPtrArray *files, GError **error) {
   g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)wpl_holding_free);
   g_autoptr(GPtrArray) own = g_ptr_array_new();
   g_autoptr(WplRepeats) repeats = wpl_repeats_new();
-  survey(paths, files, own, merging->progress);
+  survey(files, own, merging->progress);
   g_ptr_array_sort(own, holders_first);
   guint next = 0;
   for (; next < own->len && !is_range(own->pdata[next]); next++)
@@ -224,39 +238,47 @@ static gboolean merge_files(Merging *merging, const GPtrArray *paths, GError **e
     wpl_repeats_add(repeats, traces->pdata[i]);
   for (; next < own->len; next++)
     leave_out_if_held(merging, repeats, own->pdata[next]);
-  g_autoptr(GPtrArray) pieces = g_ptr_array_new();
-  for (guint i = 0; i < files->len; i++) {
-    File *file = files->pdata[i];
-    if (is_range(file) && file->holding->family != 0 && !file->is_left_out)
-      g_ptr_array_add(pieces, file);
-    else if (is_range(file) && !merge_file(merging, repeats, file, traces, error))
+  for (guint i = 0; i < files->len; i++)
+    if (is_range(files->pdata[i]) && !is_piece(files->pdata[i]) &&
+        !merge_file(merging, repeats, files->pdata[i], traces, error))
       return FALSE;
-  }
-  return merge_pieces(merging, pieces, error);
+  return merge_pieces(merging, files, error);
 }
 
-static gboolean merge_folder(Merging *merging, const char *folder, GError **error) {
-  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  guint n_before = merging->n_merged;
-  if (!wpl_list_traces(folder, paths, error) || !merge_files(merging, paths, error))
+static gboolean list_files(const char *path, GPtrArray *files, GError **error) {
+  g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+  const char *folder = g_file_test(path, G_FILE_TEST_IS_DIR) ? path : NULL;
+  if (folder == NULL)
+    g_ptr_array_add(found, g_strdup(path));
+  else if (!wpl_list_traces(folder, found, error))
     return FALSE;
-  if (merging->n_merged == n_before)
-    g_set_error(error, WPL_ERROR, WPL_ERROR_NOT_FOUND,
-                _("The folder %s holds no session or trace. Their names end in .warpline, .json, .json.gz, "
-                  ".sqlite, .nsys-rep, .nvprof or .nvvp."),
-                folder);
-  return merging->n_merged > n_before;
+  for (guint i = 0; i < found->len; i++)
+    g_ptr_array_add(files, g_memdup2(&(File){g_strdup(found->pdata[i]), folder}, sizeof(File)));
+  return TRUE;
+}
+
+static gboolean check_holds_trace(const char *folder, const GPtrArray *files, GError **error) {
+  for (guint i = 0; i < files->len; i++) {
+    const File *file = files->pdata[i];
+    if (file->folder == folder && !file->is_no_trace)
+      return TRUE;
+  }
+  g_set_error(error, WPL_ERROR, WPL_ERROR_NOT_FOUND,
+              _("The folder %s holds no session or trace. Their names end in .warpline, .json, .json.gz, "
+                ".sqlite, .nsys-rep, .nvprof or .nvvp."),
+              folder);
+  return FALSE;
 }
 
 static gboolean merge_paths(Merging *merging, const char *const *paths, GError **error) {
-  g_autoptr(GPtrArray) files = g_ptr_array_new(), folders = g_ptr_array_new();
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)file_free);
   for (const char *const *path = paths; *path != NULL; path++)
-    g_ptr_array_add(g_file_test(*path, G_FILE_TEST_IS_DIR) ? folders : files, (gpointer)*path);
+    if (!list_files(*path, files, error))
+      return FALSE;
   if (!merge_files(merging, files, error))
     return FALSE;
-  merging->is_in_folder = TRUE;
-  for (guint i = 0; i < folders->len; i++)
-    if (!merge_folder(merging, folders->pdata[i], error))
+  for (const char *const *path = paths; *path != NULL; path++)
+    if (g_file_test(*path, G_FILE_TEST_IS_DIR) && !check_holds_trace(*path, files, error))
       return FALSE;
   return TRUE;
 }

@@ -25,7 +25,31 @@ int64_t wpl_session_digest(WplSession *session) {
     *(is_stream ? &of_streams : &of_others) += digest_of_text(text);
   }
   uint64_t digest = of_streams ?: of_others ?: (uint64_t)wpl_session_info(session)->epoch_ns;
+  /* A range may have all the streams of its source, and must not pass for that. */
+  for (WplId id = 1; id <= wpl_session_count(session, WPL_TABLE_MADE_FROM); id++) {
+    const WplMadeFrom *row = wpl_session_row(session, WPL_TABLE_MADE_FROM, id);
+    digest += (uint64_t)row->start * 31 + (uint64_t)row->end;
+  }
   return (int64_t)(digest % (UINT64_C(1) << WPL_DIGEST_BITS)) + 1;
+}
+
+static int by_recording_and_start(gconstpointer left, gconstpointer right) {
+  const WplMadeFrom *a = left, *b = right;
+  return WPL_COMPARE(a->recording, b->recording) ?: WPL_COMPARE(a->start, b->start);
+}
+
+gboolean wpl_made_from_has_gaps(GArray *rows) {
+  g_autoptr(GArray) sorted = g_array_copy(rows);
+  g_array_sort(sorted, by_recording_and_start);
+  int64_t end = 0;
+  for (guint i = 0; i < sorted->len; i++) {
+    const WplMadeFrom *row = &g_array_index(sorted, WplMadeFrom, i);
+    gboolean goes_on = i > 0 && row->recording == row[-1].recording;
+    if (row->has_gaps || (goes_on && (row->cut_from != row[-1].cut_from || row->start > end)))
+      return TRUE;
+    end = goes_on ? MAX(end, row->end) : row->end;
+  }
+  return FALSE;
 }
 
 GArray *wpl_made_from(WplSession *session, int64_t digest, const WplFocus *focus) {
@@ -35,10 +59,15 @@ GArray *wpl_made_from(WplSession *session, int64_t digest, const WplFocus *focus
   if (rows->len == 0)
     g_array_append_vals(rows, &(WplMadeFrom){digest}, 1);
   WplFocus whole = wpl_focus_of_session(session);
+  gboolean has_gaps = wpl_made_from_has_gaps(rows);
   for (guint i = 0; i < rows->len && !wpl_focus_equal(focus, &whole); i++) {
     WplMadeFrom *row = &g_array_index(rows, WplMadeFrom, i);
-    *row = (WplMadeFrom){row->recording, digest, focus->counted.start, focus->counted.end,
-                         MAX(focus->counted.end, focus->range.end)};
+    *row = (WplMadeFrom){row->recording,
+                         digest,
+                         focus->counted.start,
+                         focus->counted.end,
+                         MAX(focus->counted.end, focus->range.end),
+                         has_gaps};
   }
   return rows;
 }

@@ -11,6 +11,7 @@
 /* The one that is being added, as one session or in pieces. */
 typedef struct {
   int64_t start;
+  int64_t dropped;                  /* each piece tells of all that were dropped until its end */
   char *stand_in_host;              /* tells its rows from equal ones of a recording of the same time */
   WplId n_earlier[WPL_TABLE_LANES]; /* the rows that other recordings gave */
 } Recording;
@@ -85,15 +86,15 @@ static WplId add_graph(WplMerge *merge, WplLabel label) {
   return wpl_writer_add(merge->writer, WPL_TABLE_LABELS, &label);
 }
 
-static gboolean is_of_another_piece(const Addition *addition, WplTable table, const void *row) {
+static gboolean take_row_of_piece(const Addition *addition, WplTable table, void *row) {
   if (table == WPL_TABLE_GRAPH_NODES)
-    return ((const WplGraphNode *)row)->graph <= addition->n_earlier_labels;
-  return table == WPL_TABLE_RUNS && wpl_seams_comes_later(addition->seams, ((const WplRunMark *)row)->start);
+    return ((const WplGraphNode *)row)->graph > addition->n_earlier_labels;
+  return table != WPL_TABLE_RUNS || wpl_seams_take_run(addition->seams, row);
 }
 
 static WplId add_row(WplTable table, WplId old_id, void *row, gpointer user_data) {
   const Addition *addition = user_data;
-  if (addition->seams != NULL && is_of_another_piece(addition, table, row))
+  if (addition->seams != NULL && !take_row_of_piece(addition, table, row))
     return 0;
   if (table == WPL_TABLE_DEVICES)
     return add_device(addition, old_id, row);
@@ -105,9 +106,11 @@ static WplId add_row(WplTable table, WplId old_id, void *row, gpointer user_data
   return wpl_writer_add(addition->merge->writer, table, row);
 }
 
-static void merge_info(WplMerge *merge, const WplContents *contents) {
+static void merge_info(WplMerge *merge, const WplContents *contents, gboolean is_first_piece) {
   WplInfo *merged = wpl_writer_info(merge->writer);
   const WplInfo *info = wpl_contents_row(contents, WPL_TABLE_INFO, 1);
+  int64_t counted = is_first_piece ? 0 : merge->recording.dropped;
+  merge->recording.dropped = MAX(counted, info->dropped);
   if (merge->places->len == 0) {
     wpl_copy_info(contents, merge->writer);
     merged->epoch_ns = info->epoch_ns > 0 ? -WPL_COPY_ORIGIN : 0;
@@ -115,7 +118,7 @@ static void merge_info(WplMerge *merge, const WplContents *contents) {
   }
   merged->cut_short |= info->cut_short;
   merged->partly_read |= info->partly_read;
-  if (__builtin_add_overflow(merged->dropped, info->dropped, &merged->dropped))
+  if (__builtin_add_overflow(merged->dropped, merge->recording.dropped - counted, &merged->dropped))
     merged->dropped = INT64_MAX;
   if (merged->exit_status == 0)
     merged->exit_status = info->exit_status;
@@ -187,14 +190,15 @@ static gboolean add_session(WplMerge *merge, WplSession *session, WplSeams *seam
   g_autoptr(WplContents) contents = wpl_contents_new(session, &whole, WPL_WITH_EVERYTHING, progress, error);
   if (contents == NULL)
     return FALSE;
-  merge_info(merge, contents);
+  gboolean is_first_piece = seams == NULL || wpl_seams_next(seams) == 0;
+  merge_info(merge, contents, is_first_piece);
   g_autofree const char **ranks =
       g_new0(const char *, (size_t)wpl_session_count(session, WPL_TABLE_DEVICES) + 1);
   for (WplId id = wpl_session_count(session, WPL_TABLE_STREAMS); id > 0; id--) {
     const WplStream *stream = wpl_session_stream(session, id);
     ranks[stream->device] = wpl_session_process(session, stream->process)->rank;
   }
-  if (seams == NULL || wpl_seams_next(seams) == 0)
+  if (is_first_piece)
     begin_recording(merge, session,
                     seams != NULL ? wpl_seams_duration(seams) : wpl_session_info(session)->duration,
                     wpl_progress_cancellable(progress));

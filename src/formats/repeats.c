@@ -12,9 +12,8 @@ static void note_family(WplHolding *holding) {
     WplMadeFrom *row = &g_array_index(holding->made_from, WplMadeFrom, i);
     if (g_hash_table_add(recordings, &row->recording))
       holding->family += (uint64_t)row->recording;
-    else
-      holding->has_holes = TRUE;
   }
+  holding->has_gaps = wpl_made_from_has_gaps(holding->made_from);
 }
 
 WplHolding *wpl_holding_new(WplSession *session, const char *path, gboolean is_session) {
@@ -45,6 +44,10 @@ int wpl_holding_compare(const WplHolding *one, const WplHolding *other) {
              ?: (one->n_whole == 0 ? WPL_COMPARE(other->n_events, one->n_events) : 0)
              ?: WPL_COMPARE(other->is_session, one->is_session)
              ?: WPL_COMPARE(other->is_original, one->is_original);
+}
+
+gboolean wpl_holding_is_equal(const WplHolding *one, const WplHolding *other) {
+  return one->n_whole > 0 && one->digest == other->digest && wpl_holding_compare(one, other) == 0;
 }
 
 typedef struct {
@@ -99,7 +102,7 @@ static gboolean may_overlap(const Part *one, const Part *other) {
 /* The later piece is trusted for all the time that it spans. */
 static gboolean can_be_joined(const WplHolding *one, const WplHolding *other) {
   const WplHolding *later = wpl_piece_compare(&one->piece, &other->piece) > 0 ? one : other;
-  return !later->has_holes || wpl_range_overlap(one->piece.all, other->piece.all) == 0;
+  return !later->has_gaps || wpl_range_overlap(one->piece.all, other->piece.all) == 0;
 }
 
 static gboolean clash(const Part *one, const Part *other) {

@@ -13,8 +13,8 @@ typedef struct {
   gboolean is_session, is_original;
   /* The same for files that are pieces of the same recordings, and have a wall clock; else 0. */
   uint64_t family;
-  WplPiece piece;     /* if it has a family */
-  gboolean has_holes; /* it was merged from pieces itself */
+  WplPiece piece; /* if it has a family */
+  gboolean has_gaps;
 } WplHolding;
 
 /* `path` must outlive it. O(lanes). */
@@ -23,6 +23,9 @@ void wpl_holding_free(WplHolding *holding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WplHolding, wpl_holding_free)
 /* Puts a file before those that it may hold, and before equal ones that keep less. */
 int wpl_holding_compare(const WplHolding *one, const WplHolding *other);
+
+/* Whether they may be copies of one file that holds whole recordings. */
+gboolean wpl_holding_is_equal(const WplHolding *one, const WplHolding *other);
 
 /* The files that are merged. */
 typedef struct WplRepeats WplRepeats;

@@ -54,7 +54,8 @@ static void read_cell(WplSavedRows *rows, WplTable table, const WplColumn *colum
   } else if (column->type == WPL_COLUMN_DOUBLE) {
     WPL_CELL(double, row, column) = text != NULL ? g_ascii_strtod(text, NULL) : NAN;
   } else if (column->type == WPL_COLUMN_INT64) {
-    WPL_CELL(int64_t, row, column) = table == WPL_TABLE_RUNS ? new_time(number) : number;
+    gboolean is_time = table == WPL_TABLE_RUNS && column->offset != offsetof(WplRunMark, cut_off);
+    WPL_CELL(int64_t, row, column) = is_time ? new_time(number) : number;
   } else {
     WPL_CELL(uint32_t, row, column) = number;
   }

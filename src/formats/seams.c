@@ -29,6 +29,7 @@ struct WplSeams {
   int64_t shift;            /* from the wall clock to the writer's */
   GArray *overlapping;      /* the later WplPiece that the current one reaches, on the writer's clock */
   GHashTable *held;         /* Key → GQueue of Held */
+  GHashTable *launches;     /* the correlation ids of GPU work that was held */
   GHashTable *allocations;  /* Key of each block that is alive */
   GArray *counters_written; /* by counter: until when */
 };
@@ -76,8 +77,10 @@ static void free_queue(gpointer queue) {
 }
 
 WplSeams *wpl_seams_new(GArray *pieces) {
-  WplSeams seams = {g_array_ref(pieces), .overlapping = g_array_new(FALSE, FALSE, sizeof(WplPiece)),
+  WplSeams seams = {g_array_ref(pieces),
+                    .overlapping = g_array_new(FALSE, FALSE, sizeof(WplPiece)),
                     .held = g_hash_table_new_full(hash_key, is_same_key, g_free, free_queue),
+                    .launches = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
                     .allocations = g_hash_table_new_full(hash_key, is_same_key, g_free, NULL),
                     .counters_written = g_array_new(FALSE, TRUE, sizeof(int64_t))};
   return g_memdup2(&seams, sizeof seams);
@@ -87,6 +90,7 @@ void wpl_seams_free(WplSeams *seams) {
   g_array_unref(seams->pieces);
   g_array_unref(seams->overlapping);
   g_hash_table_unref(seams->held);
+  g_hash_table_unref(seams->launches);
   g_hash_table_unref(seams->allocations);
   g_array_unref(seams->counters_written);
   g_free(seams);
@@ -132,7 +136,8 @@ int64_t wpl_seams_place(WplSeams *seams, int64_t start) {
 static gboolean later_piece_has(const WplSeams *seams, int64_t launch_time, int64_t start) {
   for (guint i = 0; i < seams->overlapping->len; i++) {
     const WplPiece *later = piece_at(seams->overlapping, i);
-    if (later->code.start <= launch_time && launch_time < later->code.end && start <= later->last_work)
+    if (later->code.start <= launch_time && launch_time < later->code.end && later->all.start <= start &&
+        start <= later->last_work)
       return TRUE;
   }
   return FALSE;
@@ -147,9 +152,9 @@ static gboolean is_other_half(const WplSeams *seams, const Held *held, const Wpl
   if (held->is_untimed && record->correlation != 0)
     return TRUE;
   int64_t slack = held->is_estimate ? FIRST_SAMPLE_NS : 0;
-  gboolean is_cut = record->start <= MIN(current_range(seams).start + slack, earlier->end);
-  gboolean ends_alike = record->end == earlier->end || (held->may_go_on && record->end > earlier->end) ||
-                        (held->is_estimate && record->start < earlier->end);
+  gboolean is_cut = record->start <= current_range(seams).start + slack && record->start < earlier->end;
+  gboolean ends_alike =
+      record->end == earlier->end || (held->may_go_on && record->end > earlier->end) || held->is_estimate;
   return (record->start == earlier->start || is_cut) && ends_alike;
 }
 
@@ -194,6 +199,14 @@ static void hold(WplSeams *seams, const Key *key, const Held *held) {
   if (queue == NULL)
     g_hash_table_insert(seams->held, g_memdup2(key, sizeof *key), queue = g_queue_new());
   g_queue_push_tail(queue, g_memdup2(held, sizeof *held));
+  if (wpl_kind_is(key->kind, WPL_KINDS_GPU) && key->correlation != 0)
+    g_hash_table_add(seams->launches, g_memdup2(&key->correlation, sizeof key->correlation));
+}
+
+/* What `--keep-last` saves has the launch of work that hangs at its start, with no length. */
+static gboolean repeats_launch(const WplSeams *seams, WplKind kind, const WplRecord *record) {
+  return wpl_kind_is(kind, WPL_KINDS_CALLS) && record->end == current_range(seams).start &&
+         g_hash_table_contains(seams->launches, &record->correlation);
 }
 
 /* What `--keep-last` saves begins with the blocks that were alive then. */
@@ -215,6 +228,8 @@ gboolean wpl_seams_take_event(WplSeams *seams, WplWriter *writer, WplSeamEvent *
   gboolean is_untimed = !is_stretch && (label->flags & WPL_LABEL_UNTIMED) != 0;
   int64_t start = record->start;
   join_other_half(seams, &key, event, is_untimed);
+  if (record->start == start && seams->n_begun > 1 && repeats_launch(seams, label->kind, record))
+    return FALSE;
   if (record->start == start && later_piece_has(seams, launch_time, start))
     return FALSE;
   Held held = {*event, is_untimed, is_stretch || (label->flags & ESTIMATED) != 0,
@@ -224,6 +239,18 @@ gboolean wpl_seams_take_event(WplSeams *seams, WplWriter *writer, WplSeamEvent *
     return FALSE;
   }
   return label->kind != WPL_KIND_ALLOCATION || !repeats_allocation(seams, &key, record);
+}
+
+gboolean wpl_seams_take_run(const WplSeams *seams, WplRunMark *run) {
+  if (wpl_seams_comes_later(seams, run->start))
+    return FALSE;
+  if (run->cut_off <= 0 || seams->n_begun == seams->pieces->len)
+    return run->end != current_range(seams).end || !wpl_seams_comes_later(seams, run->end - 1);
+  int64_t end_of_all = piece_at(seams->pieces, 0)->all.start + seams->shift + wpl_seams_duration(seams);
+  int64_t added = MIN(run->cut_off, end_of_all - run->end);
+  run->end += added;
+  run->cut_off -= added;
+  return TRUE;
 }
 
 gboolean wpl_seams_take_interval(WplSeams *seams, WplId counter, WplRange *interval) {

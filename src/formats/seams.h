@@ -42,6 +42,9 @@ typedef struct {
 gboolean wpl_seams_comes_later(const WplSeams *seams, int64_t time);
 /* Whether to add `event` now. It may be lengthened. `launch_time` is as wpl_event_launch_time gives it. */
 gboolean wpl_seams_take_event(WplSeams *seams, WplWriter *writer, WplSeamEvent *event, int64_t launch_time);
+/* Likewise. A run that the piece's end cuts, at an unknown distance from its own, is left out: it would pass
+ * for a fast one. */
+gboolean wpl_seams_take_run(const WplSeams *seams, WplRunMark *run);
 /* Cuts a counter's interval down to what no earlier piece gave. FALSE if nothing is left. */
 gboolean wpl_seams_take_interval(WplSeams *seams, WplId counter, WplRange *interval);
 /* After the last piece: each WplSeamEvent that was held back, and that no later piece had after all. */

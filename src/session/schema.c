@@ -128,6 +128,7 @@ static const WplColumn runs[] = {
     PLAIN(WplRunMark, name),
     PLAIN(WplRunMark, start),
     PLAIN(WplRunMark, end),
+    PLAIN(WplRunMark, cut_off),
 };
 
 static const WplColumn metrics[] = {
@@ -208,7 +209,7 @@ static const WplColumn graph_nodes[] = {
 
 static const WplColumn made_from[] = {
     PLAIN(WplMadeFrom, recording), PLAIN(WplMadeFrom, cut_from), PLAIN(WplMadeFrom, start),
-    PLAIN(WplMadeFrom, end),       PLAIN(WplMadeFrom, work_end),
+    PLAIN(WplMadeFrom, end),       PLAIN(WplMadeFrom, work_end), PLAIN(WplMadeFrom, has_gaps),
 };
 
 static const WplColumn lanes[] = {

@@ -230,6 +230,7 @@ typedef struct {
 typedef struct {
   const char *name;
   int64_t start, end;
+  int64_t cut_off; /* how much longer it went on, where an export ends inside it */
 } WplRunMark;
 
 /* One launch's hardware counters. Percentages are 0 to 100; any value is NaN if not measured. */
@@ -302,6 +303,7 @@ typedef struct {
   int64_t cut_from;   /* the session that a range was taken from, or 0 if all of the recording is here */
   int64_t start, end; /* of that range, in that session */
   int64_t work_end;   /* later than `end` for a run whose GPU work outlasts its code */
+  uint32_t has_gaps;  /* that session was merged from pieces that do not meet */
 } WplMadeFrom;
 
 /* Writers renumber sites after the events are stored, so WplEvent.stack is stored as one of these rows. */

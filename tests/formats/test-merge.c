@@ -190,6 +190,64 @@ static void test_overlapping_ranges_are_joined(void) {
   wpl_assert_contains(named.err, "42 events");
 }
 
+#define IMPORT_IN(folder, ...)                                                                               \
+  wpl_must_run_in(folder, WPL_WORDS("warpline", "import", "--force", __VA_ARGS__))
+
+static void test_named_files_and_folders_count_once(void) {
+  const char *folder = wpl_scratch_folder();
+  put_launches(folder, "source.json");
+  wpl_scratch_put(folder, "one/notes.txt", "");
+  wpl_scratch_put(folder, "two/notes.txt", "");
+  export_inside(folder, "source.json", "copy.sqlite", NULL, NULL);
+  export_inside(folder, "source.json", "one/a.json", "0us", "40us");
+  export_inside(folder, "source.json", "two/b.json", "20us", "99us");
+  wpl_assert_contains(IMPORT_IN(folder, "source.json", "copy.sqlite", "-o", "all"), "42 events");
+  export_inside(folder, "source.json", "kernels.json", "5us", "99us");
+  wpl_assert_contains(IMPORT_IN(folder, "kernels.json", "one", "-o", "all"), "42 events");
+  wpl_assert_contains(IMPORT_IN(folder, "one", "two", "-o", "all"), "42 events");
+  wpl_assert_contains(IMPORT_IN(folder, "source.json", "two", "-o", "all"), "42 events");
+}
+
+static void test_merged_pieces_are_joined_unless_they_have_a_gap(void) {
+  const char *folder = wpl_scratch_folder();
+  put_launches(folder, "source.json");
+  export_inside(folder, "source.json", "early.json", "0us", "45us");
+  export_inside(folder, "source.json", "a.json", "20us", "30us");
+  export_inside(folder, "source.json", "b.json", "25us", "55us");
+  export_inside(folder, "source.json", "c.json", "50us", "99us");
+  IMPORT_IN(folder, "a.json", "b.json", "c.json", "-o", "late");
+  wpl_assert_contains(IMPORT_IN(folder, "early.json", "late", "-o", "all"), "42 events");
+  IMPORT_IN(folder, "a.json", "c.json", "-o", "gap");
+  export_inside(folder, "gap", "part.json", "1us", "40us");
+  wpl_assert_contains(IMPORT_IN(folder, "early.json", "part.json", "-o", "all"), "cannot be joined");
+}
+
+/* The steps touch, and each kernel is stamped before its launch. */
+static void test_seams_in_and_between_steps(void) {
+  const char *folder = wpl_scratch_folder();
+  g_autoptr(GString) text = g_string_new("{'baseTimeNanoseconds':1700000000000000000,'traceEvents':[");
+  for (int i = 0; i < 4; i++)
+    g_string_append_printf(
+        text,
+        "{'ph':'X','cat':'user_annotation','name':'ProfilerStep#%d','pid':5,'ts':%d,'dur':20},"
+        "{'ph':'X','cat':'cpu_op','name':'work','pid':5,'ts':%d,'dur':20},"
+        "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':5,'ts':%d,'dur':1,'args':{'"
+        "correlation':%d}},"
+        "{'ph':'X','cat':'kernel','name':'k','pid':0,'ts':%d,'dur':1,'args':{'correlation':%d,'stream':7}},",
+        i, 20 * i, 20 * i, 20 * i + 8, i + 1, 20 * i + 4, i + 1);
+  wpl_scratch_put(folder, ".source.json", g_strdelimit(g_string_append(text, "]}")->str, "'", '"'));
+  export_inside(folder, ".source.json", "a.json", "0us", "20us");
+  export_inside(folder, ".source.json", "b.json", "20us", "50us");
+  export_inside(folder, ".source.json", "c.sqlite", "46us", "70us");
+  export_inside(folder, ".source.json", "d.json", "66us", "80us");
+  g_autoptr(WplSession) session = wpl_must_import(folder);
+  wpl_assert_rows(session, "SELECT count(*) FROM events WHERE name IN ('work', 'k') GROUP BY name", "4\n4");
+  for (WplId id = 1; id <= 4; id++) {
+    const WplRunMark *run = wpl_session_row(session, WPL_TABLE_RUNS, id);
+    g_assert_cmpint(run->end - run->start, ==, 20000);
+  }
+}
+
 typedef struct {
   const char *name;
   WplKind kind;
@@ -204,6 +262,7 @@ static void put_stretch(const char *folder, const char *name, WplRange kept, con
   WplSketch sketch = wpl_sketch_at(path);
   wpl_writer_info(sketch.writer)->epoch_ns = INT64_C(1700000000000000000);
   wpl_writer_add(sketch.writer, WPL_TABLE_MADE_FROM, &(WplMadeFrom){7, 7, kept.start, kept.end, kept.end});
+  wpl_writer_info(sketch.writer)->dropped = 10;
   WplId memory = wpl_writer_add(sketch.writer, WPL_TABLE_COUNTERS, &(WplCounter){WPL_COUNTER_GPU_MEMORY, 1});
   wpl_writer_set_counter(sketch.writer, memory, kept.start, 64);
   wpl_writer_add_allocation(sketch.writer, &(WplAllocation){kept.start, 64, 4096, memory, 1});
@@ -243,6 +302,7 @@ static void test_stretches_of_one_program(void) {
   g_assert_cmpuint(blocks.count, ==, 1);
   g_assert_cmpint(wpl_session_lane(session, blocks.first)->n_events, ==, 1);
   wpl_assert_rows(session, "SELECT max(value) FROM counter_values", "64");
+  g_assert_cmpint(wpl_session_info(session)->dropped, ==, 10);
   wpl_assert_rows(session, "SELECT count(*) FROM processes", "1");
   wpl_assert_rows(session, "SELECT count(*) FROM warnings", "0");
 }
@@ -318,6 +378,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/merge/an-export-beside-its-source", test_an_export_beside_its_source);
   g_test_add_func("/merge/ranges-without-their-source", test_ranges_without_their_source);
   g_test_add_func("/merge/overlapping-ranges-are-joined", test_overlapping_ranges_are_joined);
+  g_test_add_func("/merge/named-files-and-folders", test_named_files_and_folders_count_once);
+  g_test_add_func("/merge/merged-pieces", test_merged_pieces_are_joined_unless_they_have_a_gap);
+  g_test_add_func("/merge/seams-and-steps", test_seams_in_and_between_steps);
   g_test_add_func("/merge/stretches-of-one-program", test_stretches_of_one_program);
   g_test_add_func("/merge/runs-without-their-source", test_runs_without_their_source);
   g_test_add_func("/merge/sessions-of-equal-work-stay-apart", test_sessions_of_equal_work_stay_apart);
