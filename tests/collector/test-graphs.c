@@ -72,6 +72,20 @@ static void test_tables(void) {
   wpl_assert_contains(text.out, "--graphs nodes");
 }
 
+/* Other work parts the first launch, which gives the shape, and those whose times are overwritten. */
+static void test_launch_in_parts(void) {
+  g_auto(WplRecorded) run = RECORD(SUBJECT, "120", "interleaved");
+  g_assert_cmpuint(wpl_count_named(run.session, WPL_KIND_KERNEL, "other"), >, 0);
+  g_assert_cmpint(total_in_session(run.session, "embed").calls, ==, 120);
+  g_assert_cmpint(total_in_session(run.session, "project").calls, ==, 120);
+}
+
+static void test_update_to_fewer_nodes(void) {
+  g_auto(WplRecorded) run = RECORD(SUBJECT, "400", "shrink");
+  g_assert_cmpint(total_in_session(run.session, "embed").calls, ==, 400);
+  g_assert_cmpint(total_in_session(run.session, "project").calls, <, 110);
+}
+
 static void test_steps_and_replay(void) {
   g_auto(WplRecorded) run = RECORD(SUBJECT, "400");
   g_autoptr(WplRuns) runs = wpl_runs_new(run.session, NULL, NULL, NULL);
@@ -161,6 +175,8 @@ int main(int argc, char **argv) {
       {"/graphs/few-launches-stay-exact", test_few_launches_stay_exact},
       {"/graphs/other-modes", test_other_modes},
       {"/graphs/tables", test_tables},
+      {"/graphs/launch-in-parts", test_launch_in_parts},
+      {"/graphs/update-to-fewer-nodes", test_update_to_fewer_nodes},
       {"/graphs/steps-and-replay", test_steps_and_replay},
       {"/graphs/updated-graph", test_updated_graph},
       {"/graphs/conditional-graph", test_conditional_graph},

@@ -24,6 +24,7 @@ typedef struct WplGraphShape {
   int64_t n_whole, n_whole_at_sample;
   double whole_time;
   guint n_nodes_of_fragment;
+  gboolean is_of_first_launch;
 } Shape;
 
 struct WplGraphShapes {
@@ -96,7 +97,7 @@ static void add_to_mean(Shape *shape, const GArray *sample, double span) {
   }
 }
 
-/* The records of a launch may lie in two places of the spool, so fewer nodes count only the second time. */
+/* A part of a launch may pass for all of it, so fewer nodes count only the second time. */
 static void take_sample(WplGraphShapes *shapes, uint16_t number, const GArray *sample, double span) {
   Shape *shape = shape_of(shapes, number);
   if (have_same_labels(shape->nodes, sample)) {
@@ -105,7 +106,14 @@ static void take_sample(WplGraphShapes *shapes, uint16_t number, const GArray *s
   } else if (sample->len < shape->nodes->len && sample->len != shape->n_nodes_of_fragment) {
     shape->n_nodes_of_fragment = sample->len;
   } else {
-    shape = shape->nodes->len > 0 ? begin_shape(shapes, number) : shape;
+    if (shape->is_of_first_launch && shape->weight == FIRST_WEIGHT) {
+      /* That was only a part of a launch. */
+      *(shape->label != 0 ? &shapes->n_named_nodes : &shapes->n_nodes_held) -= shape->nodes->len;
+      g_array_set_size(shape->nodes, 0);
+    }
+    gboolean is_first = shape->nodes->len == 0;
+    shape = is_first ? shape : begin_shape(shapes, number);
+    shape->is_of_first_launch = is_first;
     shape->traced_time = span;
     if (shapes->n_named_nodes + sample->len > MOST_NAMED_NODES)
       return;
@@ -159,6 +167,10 @@ WplId wpl_graph_shapes_add_whole(WplGraphShapes *shapes, uint16_t number, WplId 
 
 int64_t wpl_graph_shapes_traced_time(WplGraphShapes *shapes, uint16_t number) {
   return (int64_t)shape_of(shapes, number)->traced_time;
+}
+
+guint wpl_graph_shapes_count_nodes(WplGraphShapes *shapes, uint16_t number) {
+  return shape_of(shapes, number)->nodes->len;
 }
 
 const WplGraphShape *wpl_graph_shapes_latest(WplGraphShapes *shapes, uint16_t number, WplId device) {

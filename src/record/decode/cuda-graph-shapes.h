@@ -15,6 +15,7 @@ void wpl_graph_shapes_end(WplGraphShapes *shapes);
 void wpl_graph_shapes_add_sample(WplGraphShapes *shapes, uint16_t number, const GArray *nodes);
 /* How long the launches by node take, or 0. */
 int64_t wpl_graph_shapes_traced_time(WplGraphShapes *shapes, uint16_t number);
+guint wpl_graph_shapes_count_nodes(WplGraphShapes *shapes, uint16_t number);
 /* Returns the label for the launch. */
 WplId wpl_graph_shapes_add_whole(WplGraphShapes *shapes, uint16_t number, WplId device, int64_t duration);
 

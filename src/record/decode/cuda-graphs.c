@@ -4,6 +4,7 @@
 #include "record/spool/graph-samples.h"
 
 #define MOST_NODES 100000
+#define MOST_PARTS 256
 /* CUPTI hands over whole graphs and other work in no common order, but never further apart than this. */
 #define LAUNCHES_KEPT 32768
 /* With the end of even the very next launch, a launch seems longer than this many usual ones. */
@@ -24,11 +25,12 @@ typedef struct {
   guint n_estimated;
 } Stream;
 
-/* The launch by node that is being read. */
+/* A launch by node, or a part of one. */
 typedef struct {
   GArray *nodes; /* WplRecord */
   uint16_t number, device;
   gboolean may_be_overwritten, lacks_times, is_before_stretch;
+  gboolean is_latest; /* of its graph */
 } Sample;
 
 struct WplCudaGraphs {
@@ -37,8 +39,11 @@ struct WplCudaGraphs {
   gpointer data;
   WplGraphShapes *shapes;
   GHashTable *streams; /* Stream by id, from the first graph on */
-  Sample sample;
-  GHashTable *earlier; /* the correlations of launches by node that began before the kept stretch */
+  Sample sample;       /* the one that is being read */
+  /* A launch's records may lie far apart. Each Sample here waits for its rest, the oldest first. */
+  GArray *parts;
+  gboolean must_keep_order; /* a copy's end is judged by the work that comes next */
+  GHashTable *earlier;      /* the correlations of launches by node that began before the kept stretch */
 };
 
 static void free_stream(gpointer stream) {
@@ -54,7 +59,8 @@ WplCudaGraphs *wpl_cuda_graphs_new(WplImage *image, guint *n_named, WplCudaWorkS
                             wpl_graph_shapes_new(image->writer, n_named),
                             g_hash_table_new_full(NULL, NULL, NULL, free_stream),
                             {g_array_new(FALSE, FALSE, sizeof(WplRecord))},
-                            g_hash_table_new(NULL, NULL)};
+                            g_array_new(FALSE, FALSE, sizeof(Sample)),
+                            .earlier = g_hash_table_new(NULL, NULL)};
   return graphs;
 }
 
@@ -138,8 +144,7 @@ static void pass_on(WplCudaGraphs *graphs, const WplRecord *work, uint32_t flags
 }
 
 /* Of a launch whose times were overwritten, only the start of the first node is sure. */
-static gboolean replace_if_overwritten(WplCudaGraphs *graphs) {
-  const Sample *sample = &graphs->sample;
+static gboolean replace_if_overwritten(WplCudaGraphs *graphs, const Sample *sample) {
   const WplRecord *nodes = (const WplRecord *)sample->nodes->data, *first = NULL;
   int64_t end = 0;
   for (const WplRecord *node = nodes; node < nodes + sample->nodes->len; node++) {
@@ -158,21 +163,91 @@ static gboolean replace_if_overwritten(WplCudaGraphs *graphs) {
   return TRUE;
 }
 
-static void end_sample(WplCudaGraphs *graphs) {
-  Sample *sample = &graphs->sample;
-  if (sample->nodes->len == 0)
-    return;
-  gpointer correlation = GSIZE_TO_POINTER(g_array_index(sample->nodes, WplRecord, 0).correlation);
+static uint64_t correlation_of(const Sample *sample) {
+  return g_array_index(sample->nodes, WplRecord, 0).correlation;
+}
+
+static void use_sample(WplCudaGraphs *graphs, const Sample *sample, gboolean shows_shape) {
+  gpointer correlation = GSIZE_TO_POINTER(correlation_of(sample));
   /* The start of the stretch may cut a launch in two, and its second half is no graph. */
   gboolean is_second_half = g_hash_table_remove(graphs->earlier, correlation);
   if (sample->is_before_stretch)
     g_hash_table_add(graphs->earlier, correlation);
-  if (!sample->may_be_overwritten || !replace_if_overwritten(graphs)) {
+  if (!sample->may_be_overwritten || !replace_if_overwritten(graphs, sample)) {
     for (guint i = 0; !sample->is_before_stretch && i < sample->nodes->len; i++)
       pass_on(graphs, &g_array_index(sample->nodes, WplRecord, i), WPL_WORK_GRAPH_NODE);
-    if (!sample->lacks_times && !is_second_half)
+    if (shows_shape && !sample->lacks_times && !is_second_half)
       wpl_graph_shapes_add_sample(graphs->shapes, sample->number, sample->nodes);
   }
+}
+
+static Sample *part_at(const WplCudaGraphs *graphs, guint index) {
+  return &g_array_index(graphs->parts, Sample, index);
+}
+
+static void remove_part(WplCudaGraphs *graphs, guint index) {
+  g_array_unref(part_at(graphs, index)->nodes);
+  g_array_remove_index(graphs->parts, index);
+}
+
+static void use_part(WplCudaGraphs *graphs, guint index, gboolean shows_shape) {
+  use_sample(graphs, part_at(graphs, index), shows_shape);
+  remove_part(graphs, index);
+}
+
+static void join_earlier_part(WplCudaGraphs *graphs, Sample *sample) {
+  for (guint i = 0; i < graphs->parts->len; i++) {
+    const Sample *part = part_at(graphs, i);
+    if (correlation_of(part) == correlation_of(sample)) {
+      g_array_prepend_vals(sample->nodes, part->nodes->data, part->nodes->len);
+      sample->may_be_overwritten |= part->may_be_overwritten;
+      sample->lacks_times |= part->lacks_times;
+      remove_part(graphs, i);
+      return;
+    }
+  }
+}
+
+static gboolean look_alike(const GArray *one, const GArray *other) {
+  WplId difference = 0; /* in any order */
+  for (guint i = 0; one->len == other->len && i < one->len; i++)
+    difference += g_array_index(one, WplRecord, i).label - g_array_index(other, WplRecord, i).label;
+  return one->len == other->len && difference == 0;
+}
+
+/* Two launches in a row with the same few nodes are whole: an update has made the graph smaller. */
+static gboolean is_part(WplCudaGraphs *graphs, const Sample *sample) {
+  guint n_nodes = wpl_graph_shapes_count_nodes(graphs->shapes, sample->number);
+  if (n_nodes == 0 ? !sample->may_be_overwritten : sample->nodes->len >= n_nodes)
+    return FALSE;
+  for (guint i = graphs->parts->len; i-- > 0;) {
+    const Sample *part = part_at(graphs, i);
+    if (part->number == sample->number && part->is_latest && look_alike(part->nodes, sample->nodes)) {
+      use_part(graphs, i, TRUE);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void end_sample(WplCudaGraphs *graphs) {
+  Sample *sample = &graphs->sample;
+  if (sample->nodes->len == 0)
+    return;
+  join_earlier_part(graphs, sample);
+  gboolean waits = !sample->is_before_stretch && !graphs->must_keep_order && is_part(graphs, sample);
+  for (guint i = 0; i < graphs->parts->len; i++)
+    part_at(graphs, i)->is_latest &= part_at(graphs, i)->number != sample->number;
+  if (waits) {
+    Sample part = *sample;
+    part.nodes = g_array_copy(sample->nodes);
+    part.is_latest = TRUE;
+    g_array_append_val(graphs->parts, part);
+  } else {
+    use_sample(graphs, sample, TRUE);
+  }
+  if (graphs->parts->len > MOST_PARTS)
+    use_part(graphs, 0, FALSE);
   *sample = (Sample){g_array_set_size(sample->nodes, 0)};
 }
 
@@ -184,6 +259,7 @@ void wpl_cuda_graphs_add(WplCudaGraphs *graphs, const WplSpoolRecord *head, cons
   gboolean is_node = !is_graph && (work->flags & WPL_WORK_GRAPH_NODE) && head->small != 0;
   if (is_before_stretch && !is_node)
     return;
+  graphs->must_keep_order |= (work->flags & WPL_WORK_DOUBTFUL_END) != 0;
   /* The probe may write this one between the nodes of another launch. */
   if (is_graph && (work->flags & WPL_WORK_UNTRACED) && event->end != 0) {
     add_launch(graphs, event->owner,
@@ -191,8 +267,7 @@ void wpl_cuda_graphs_add(WplCudaGraphs *graphs, const WplSpoolRecord *head, cons
     return;
   }
   if (sample->nodes->len == MOST_NODES || sample->is_before_stretch != is_before_stretch ||
-      (sample->nodes->len > 0 &&
-       g_array_index(sample->nodes, WplRecord, 0).correlation != event->correlation))
+      (sample->nodes->len > 0 && correlation_of(sample) != event->correlation))
     end_sample(graphs);
   if (is_graph) {
     WplRecord whole = *event;
@@ -214,6 +289,8 @@ void wpl_cuda_graphs_add(WplCudaGraphs *graphs, const WplSpoolRecord *head, cons
 
 void wpl_cuda_graphs_end(WplCudaGraphs *graphs) {
   end_sample(graphs);
+  while (graphs->parts->len > 0)
+    use_part(graphs, 0, FALSE);
   g_autoptr(GList) streams = g_hash_table_get_values(graphs->streams);
   for (GList *stream = streams; stream != NULL; stream = stream->next)
     if (((Stream *)stream->data)->n_estimated > 0)
@@ -222,5 +299,6 @@ void wpl_cuda_graphs_end(WplCudaGraphs *graphs) {
   g_hash_table_unref(graphs->streams);
   g_hash_table_unref(graphs->earlier);
   g_array_unref(graphs->sample.nodes);
+  g_array_unref(graphs->parts);
   g_free(graphs);
 }
