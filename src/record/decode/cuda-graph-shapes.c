@@ -97,13 +97,14 @@ static void add_to_mean(Shape *shape, const GArray *sample, double span) {
   }
 }
 
-/* A part of a launch may pass for all of it, so fewer nodes count only the second time. */
-static void take_sample(WplGraphShapes *shapes, uint16_t number, const GArray *sample, double span) {
+/* In what may be a part of a launch, fewer nodes count only the second time. */
+static void take_sample(WplGraphShapes *shapes, uint16_t number, const GArray *sample, double span,
+                        gboolean may_be_part) {
   Shape *shape = shape_of(shapes, number);
   if (have_same_labels(shape->nodes, sample)) {
     add_to_mean(shape, sample, span);
     shape->n_nodes_of_fragment = 0;
-  } else if (sample->len < shape->nodes->len && sample->len != shape->n_nodes_of_fragment) {
+  } else if (may_be_part && sample->len < shape->nodes->len && sample->len != shape->n_nodes_of_fragment) {
     shape->n_nodes_of_fragment = sample->len;
   } else {
     if (shape->is_of_first_launch && shape->weight == FIRST_WEIGHT) {
@@ -123,7 +124,8 @@ static void take_sample(WplGraphShapes *shapes, uint16_t number, const GArray *s
   }
 }
 
-void wpl_graph_shapes_add_sample(WplGraphShapes *shapes, uint16_t number, const GArray *nodes) {
+void wpl_graph_shapes_add_sample(WplGraphShapes *shapes, uint16_t number, const GArray *nodes,
+                                 gboolean may_be_part) {
   if (shapes->n_nodes_held > MOST_NODES_HELD) {
     g_hash_table_foreach_remove(shapes->latest, is_unnamed, NULL);
     shapes->n_nodes_held = 0;
@@ -139,7 +141,7 @@ void wpl_graph_shapes_add_sample(WplGraphShapes *shapes, uint16_t number, const 
     g_array_append_val(sample, node);
   }
   g_array_sort(sample, compare_nodes);
-  take_sample(shapes, number, sample, (double)wpl_range_duration(span));
+  take_sample(shapes, number, sample, (double)wpl_range_duration(span), may_be_part);
 }
 
 /* The device tells a graph from its namesakes when the sessions of several ranks are merged. */

@@ -12,7 +12,8 @@ WplGraphShapes *wpl_graph_shapes_new(WplWriter *writer, guint *n_named);
 void wpl_graph_shapes_end(WplGraphShapes *shapes);
 
 /* `nodes` are the WplRecord of one launch, all with times. */
-void wpl_graph_shapes_add_sample(WplGraphShapes *shapes, uint16_t number, const GArray *nodes);
+void wpl_graph_shapes_add_sample(WplGraphShapes *shapes, uint16_t number, const GArray *nodes,
+                                 gboolean may_be_part);
 /* How long the launches by node take, or 0. */
 int64_t wpl_graph_shapes_traced_time(WplGraphShapes *shapes, uint16_t number);
 guint wpl_graph_shapes_count_nodes(WplGraphShapes *shapes, uint16_t number);

@@ -177,7 +177,8 @@ static void use_sample(WplCudaGraphs *graphs, const Sample *sample, gboolean sho
     for (guint i = 0; !sample->is_before_stretch && i < sample->nodes->len; i++)
       pass_on(graphs, &g_array_index(sample->nodes, WplRecord, i), WPL_WORK_GRAPH_NODE);
     if (shows_shape && !sample->lacks_times && !is_second_half)
-      wpl_graph_shapes_add_sample(graphs->shapes, sample->number, sample->nodes);
+      wpl_graph_shapes_add_sample(graphs->shapes, sample->number, sample->nodes,
+                                  sample->is_before_stretch || graphs->must_keep_order);
   }
 }
 
