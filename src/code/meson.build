@@ -33,6 +33,7 @@ code_sources = files(
   'source-paths.c',
   'stacks.c',
   'symbols.c',
+  'untimed.c',
 )
 code_dep = declare_dependency(
   link_with: static_library('code', code_sources, dependencies: code_deps),

@@ -2,6 +2,7 @@
 
 #include "analysis/ranks/clocks.h"
 #include "base/units.h"
+#include "code/untimed.h"
 #include "formats/copy.h"
 
 #include <glib/gi18n.h>
@@ -14,6 +15,8 @@ typedef struct {
   int64_t dropped;                  /* each piece tells of all that were dropped until its end */
   char *stand_in_host;              /* tells its rows from equal ones of a recording of the same time */
   WplId n_earlier[WPL_TABLE_LANES]; /* the rows that other recordings gave */
+  gboolean piece_tells_of_untimed;
+  WplUntimed untimed; /* what no piece has the times of */
 } Recording;
 
 struct WplMerge {
@@ -87,6 +90,10 @@ static WplId add_graph(WplMerge *merge, WplLabel label) {
 }
 
 static gboolean take_row_of_piece(const Addition *addition, WplTable table, void *row) {
+  if (table == WPL_TABLE_WARNINGS && wpl_untimed_is_told_by(row)) {
+    addition->merge->recording.piece_tells_of_untimed = TRUE;
+    return FALSE;
+  }
   if (table == WPL_TABLE_GRAPH_NODES)
     return ((const WplGraphNode *)row)->graph > addition->n_earlier_labels;
   return table != WPL_TABLE_RUNS || wpl_seams_take_run(addition->seams, row);
@@ -104,6 +111,17 @@ static WplId add_row(WplTable table, WplId old_id, void *row, gpointer user_data
       ((WplLabel *)row)->launch != 0)
     return add_graph(addition->merge, *(WplLabel *)row);
   return wpl_writer_add(addition->merge->writer, table, row);
+}
+
+static void count_if_untimed(WplMerge *merge, const WplRecord *record) {
+  const WplLabel *label = wpl_writer_get(merge->writer, WPL_TABLE_LABELS, record->label);
+  if ((label->flags & WPL_LABEL_UNTIMED) != 0 && wpl_kind_is(label->kind, WPL_KINDS_GPU))
+    wpl_untimed_count(&merge->recording.untimed, record);
+}
+
+static gboolean keep_event_of_piece(const WplRecord *record, gpointer addition) {
+  count_if_untimed(((Addition *)addition)->merge, record);
+  return TRUE;
 }
 
 static void merge_info(WplMerge *merge, const WplContents *contents, gboolean is_first_piece) {
@@ -175,6 +193,8 @@ static void begin_recording(WplMerge *merge, WplSession *session, int64_t durati
   WplRange place = correct_clock(merge, session,
                                  place_of(merge, wpl_session_info(session)->epoch_ns, duration), cancellable);
   recording->start = place.start;
+  recording->piece_tells_of_untimed = FALSE;
+  recording->untimed = (WplUntimed){0};
   g_clear_pointer(&recording->stand_in_host, g_free);
   for (guint i = 0; i < merge->places->len && recording->stand_in_host == NULL; i++)
     if (wpl_range_overlap(place, g_array_index(merge->places, WplRange, i)) > 0)
@@ -204,8 +224,8 @@ static gboolean add_session(WplMerge *merge, WplSession *session, WplSeams *seam
                     wpl_progress_cancellable(progress));
   int64_t start = seams != NULL ? wpl_seams_place(seams, merge->recording.start) : merge->recording.start;
   Addition addition = {merge, ranks, seams, wpl_writer_count(merge->writer, WPL_TABLE_LABELS)};
-  return wpl_copy_rows_and_events(
-      contents, merge->writer, &(WplCopyOptions){start, add_row, &addition, .seams = seams}, progress, error);
+  WplCopyOptions options = {start, add_row, &addition, seams != NULL ? keep_event_of_piece : NULL, seams};
+  return wpl_copy_rows_and_events(contents, merge->writer, &options, progress, error);
 }
 
 gboolean wpl_merge_add(WplMerge *merge, WplSession *session, const WplProgress *progress, GError **error) {
@@ -222,5 +242,8 @@ void wpl_merge_finish_pieces(WplMerge *merge, const WplSeams *seams) {
   for (guint i = 0; i < events->len; i++) {
     const WplSeamEvent *event = &g_array_index(events, WplSeamEvent, i);
     wpl_copy_event(merge->writer, &event->record, event->waiting);
+    count_if_untimed(merge, &event->record);
   }
+  if (merge->recording.piece_tells_of_untimed)
+    wpl_untimed_warn(&merge->recording.untimed, merge->writer);
 }

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "code/untimed.h"
 #include "support/process.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
@@ -266,11 +267,17 @@ static void put_stretch(const char *folder, const char *name, WplRange kept, con
   WplId memory = wpl_writer_add(sketch.writer, WPL_TABLE_COUNTERS, &(WplCounter){WPL_COUNTER_GPU_MEMORY, 1});
   wpl_writer_set_counter(sketch.writer, memory, kept.start, 64);
   wpl_writer_add_allocation(sketch.writer, &(WplAllocation){kept.start, 64, 4096, memory, 1});
+  WplUntimed untimed = {0};
   for (const Saved *event = events; event->name != NULL; event++) {
+    WplLabel label = {.name = event->name, .kind = event->kind, .flags = event->flags};
     sketch.correlation = event->correlation;
-    wpl_sketch_add(&sketch, (WplLabel){.name = event->name, .kind = event->kind, .flags = event->flags},
-                   event->start, event->end, 0);
+    wpl_sketch_add(&sketch, label, event->start, event->end, 0);
+    if (event->flags & WPL_LABEL_UNTIMED)
+      wpl_untimed_count(&untimed,
+                        &(WplRecord){.start = event->start,
+                                     .label = wpl_writer_add(sketch.writer, WPL_TABLE_LABELS, &label)});
   }
+  wpl_untimed_warn(&untimed, sketch.writer);
   g_autoptr(WplSession) session = wpl_sketch_finish(&sketch);
 }
 
@@ -305,6 +312,25 @@ static void test_stretches_of_one_program(void) {
   g_assert_cmpint(wpl_session_info(session)->dropped, ==, 10);
   wpl_assert_rows(session, "SELECT count(*) FROM processes", "1");
   wpl_assert_rows(session, "SELECT count(*) FROM warnings", "0");
+}
+
+static void test_work_that_no_stretch_times(void) {
+  const char *folder = wpl_scratch_folder();
+  put_stretch(folder, "train.1.warpline", (WplRange){1000, 2000},
+              (const Saved[]){{"main", WPL_KIND_FUNCTION, WPL_LABEL_UNFINISHED, 1000, 2000},
+                              {"slow", WPL_KIND_KERNEL, WPL_LABEL_UNTIMED, 1300, 1300, 1},
+                              {"hangs", WPL_KIND_KERNEL, WPL_LABEL_UNTIMED, 1400, 1400, 2},
+                              {NULL}});
+  put_stretch(folder, "train.warpline", (WplRange){1500, 2500},
+              (const Saved[]){{"main", WPL_KIND_FUNCTION, WPL_LABEL_UNFINISHED, 1500, 2500},
+                              {"hangs", WPL_KIND_KERNEL, WPL_LABEL_UNTIMED, 1500, 1500, 2},
+                              {"slow", WPL_KIND_KERNEL, 0, 1500, 2100, 1},
+                              {"behind", WPL_KIND_KERNEL, WPL_LABEL_UNTIMED, 2200, 2200, 3},
+                              {NULL}});
+  g_autoptr(WplSession) session = wpl_must_import(folder);
+  wpl_assert_rows(session, "SELECT count(*) FROM warnings", "1");
+  wpl_assert_contains(wpl_session_warning(session, 1)->message,
+                      "2 pieces of GPU work, beginning with “hangs”");
 }
 
 /* The first step has more events, and its kernel outlasts all of the second step. */
@@ -382,6 +408,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/merge/merged-pieces", test_merged_pieces_are_joined_unless_they_have_a_gap);
   g_test_add_func("/merge/seams-and-steps", test_seams_in_and_between_steps);
   g_test_add_func("/merge/stretches-of-one-program", test_stretches_of_one_program);
+  g_test_add_func("/merge/work-that-no-stretch-times", test_work_that_no_stretch_times);
   g_test_add_func("/merge/runs-without-their-source", test_runs_without_their_source);
   g_test_add_func("/merge/sessions-of-equal-work-stay-apart", test_sessions_of_equal_work_stay_apart);
   g_test_add_func("/merge/all-of-a-session-is-merged", test_all_of_a_session_is_merged);

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from tap import BUILD, SOURCE, Skip, main, need, run
 
-MARKED = re.compile(r'\bN?C?_\(|\bngettext\(\s*"|\bwpl_writer_(warn|note)_n\(\w+\S*,\s*"|translatable="yes"')
+MARKED = re.compile(r'\bN?C?_\(|\bngettext\(\s*"|\bwpl_writer_(warn|note)_n\(\s*\w+\S*,\s*"|translatable="yes"')
 REMEDY = "docs/translating.md says how to bring the translations up to date."
 SHOWN = {"label", "title", "subtitle", "tooltip-text", "dropdown-tooltip", "description", "placeholder-text"}
 SERIAL, ATOMIC, LOCAL = (

@@ -318,54 +318,81 @@ static char *names_of(const WplPath *path, WplBound bound) {
   return says_little ? NULL : brief_name(first);
 }
 
-static char *describe_with_names(WplBound bound, const char *share, const char *names) {
+static char *describe_with_names(WplBound bound, gboolean is_range, const char *share, const char *names) {
   switch (bound) {
   case WPL_BOUND_KERNELS:
-    return g_strdup_printf(_("Kernels bound this run: they are %s of its critical path, led by %s."), share,
-                           names);
+    return g_strdup_printf(is_range
+                               ? _("Kernels bound this range: they are %s of its critical path, led by %s.")
+                               : _("Kernels bound this run: they are %s of its critical path, led by %s."),
+                           share, names);
   case WPL_BOUND_CPU_CODE:
-    return g_strdup_printf(_("CPU code bounds this run: it is %s of its critical path, led by %s."), share,
-                           names);
+    return g_strdup_printf(is_range
+                               ? _("CPU code bounds this range: it is %s of its critical path, led by %s.")
+                               : _("CPU code bounds this run: it is %s of its critical path, led by %s."),
+                           share, names);
   case WPL_BOUND_COMMUNICATION:
-    return g_strdup_printf(_("Communication bounds this run: it is %s of its critical path, led by %s."),
-                           share, names);
+    return g_strdup_printf(
+        is_range ? _("Communication bounds this range: it is %s of its critical path, led by %s.")
+                 : _("Communication bounds this run: it is %s of its critical path, led by %s."),
+        share, names);
   case WPL_BOUND_OTHER_CALLS:
-    return g_strdup_printf(_("CUDA calls bound this run: they are %s of its critical path, led by %s."),
-                           share, names);
+    return g_strdup_printf(
+        is_range ? _("CUDA calls bound this range: they are %s of its critical path, led by %s.")
+                 : _("CUDA calls bound this run: they are %s of its critical path, led by %s."),
+        share, names);
   default: return NULL;
   }
 }
 
-static char *describe_plainly(WplBound bound, const char *share) {
+static char *describe_plainly(WplBound bound, gboolean is_range, const char *share) {
   switch (bound) {
   case WPL_BOUND_KERNELS:
-    return g_strdup_printf(_("Kernels bound this run: they are %s of its critical path."), share);
+    return g_strdup_printf(is_range ? _("Kernels bound this range: they are %s of its critical path.")
+                                    : _("Kernels bound this run: they are %s of its critical path."),
+                           share);
   case WPL_BOUND_LAUNCHING:
-    return g_strdup_printf(_("Launching bounds this run: it is %s of its critical path."), share);
+    return g_strdup_printf(is_range ? _("Launching bounds this range: it is %s of its critical path.")
+                                    : _("Launching bounds this run: it is %s of its critical path."),
+                           share);
   case WPL_BOUND_CPU_CODE:
-    return g_strdup_printf(_("CPU code bounds this run: it is %s of its critical path."), share);
+    return g_strdup_printf(is_range ? _("CPU code bounds this range: it is %s of its critical path.")
+                                    : _("CPU code bounds this run: it is %s of its critical path."),
+                           share);
   case WPL_BOUND_COPIES:
-    return g_strdup_printf(_("Copies bound this run: they are %s of its critical path."), share);
+    return g_strdup_printf(is_range ? _("Copies bound this range: they are %s of its critical path.")
+                                    : _("Copies bound this run: they are %s of its critical path."),
+                           share);
   case WPL_BOUND_COMMUNICATION:
-    return g_strdup_printf(_("Communication bounds this run: it is %s of its critical path."), share);
+    return g_strdup_printf(is_range ? _("Communication bounds this range: it is %s of its critical path.")
+                                    : _("Communication bounds this run: it is %s of its critical path."),
+                           share);
   case WPL_BOUND_OTHER_CALLS:
-    return g_strdup_printf(_("CUDA calls bound this run: they are %s of its critical path."), share);
-  default: return g_strdup_printf(_("Start-up bounds this run: it is %s of its critical path."), share);
+    return g_strdup_printf(is_range ? _("CUDA calls bound this range: they are %s of its critical path.")
+                                    : _("CUDA calls bound this run: they are %s of its critical path."),
+                           share);
+  default:
+    return g_strdup_printf(is_range ? _("Start-up bounds this range: it is %s of its critical path.")
+                                    : _("Start-up bounds this run: it is %s of its critical path."),
+                           share);
   }
 }
 
 static char *describe_bound(const WplPath *path) {
+  const WplFocus *focus = wpl_graph_focus(path->graph);
+  WplFocus whole = wpl_focus_of_session(wpl_graph_session(path->graph));
+  gboolean is_range = focus->run == 0 && !focus->typical && !wpl_focus_equal(focus, &whole);
   WplBound bound = wpl_path_bound(path);
   const WplPathItem *largest = (const WplPathItem *)path->items->data;
   if (bound == WPL_BOUND_LAUNCHING && path->items->len > 0 && largest->label == 0 &&
       g_str_equal(largest->kind_key, "latency") && 2 * largest->total > path->total)
     return g_strdup_printf(
-        _("Pauses before launched work starts bound this run: they are %s of its critical path."),
+        is_range ? _("Pauses before launched work starts bound this range: they are %s of its critical path.")
+                 : _("Pauses before launched work starts bound this run: they are %s of its critical path."),
         wpl_format_percent(wpl_share(largest->total, path->total)).text);
   WplQuantity share = wpl_format_percent(wpl_share(path->bounds[bound], path->total));
   g_autofree char *names = names_of(path, bound);
-  char *sentence = names != NULL ? describe_with_names(bound, share.text, names) : NULL;
-  return sentence != NULL ? sentence : describe_plainly(bound, share.text);
+  char *sentence = names != NULL ? describe_with_names(bound, is_range, share.text, names) : NULL;
+  return sentence != NULL ? sentence : describe_plainly(bound, is_range, share.text);
 }
 
 char *wpl_path_describe(const WplPath *path) {

@@ -1,8 +1,6 @@
 #include "record/decode/cuda-untimed.h"
 
 #include "base/compare.h"
-#include "base/units.h"
-#include "code/names.h"
 
 #include <glib/gi18n.h>
 
@@ -130,10 +128,7 @@ static void add_at_launch(WplImage *image, WplRecord work, WplCudaUntimedSummary
   work.end = work.start;
   work.label = wpl_label_with_flags(image->writer, work.label, WPL_LABEL_UNTIMED);
   wpl_image_add(image, &work);
-  if (summary->count++ == 0 || work.start < summary->first_launched) {
-    summary->first_launched = work.start;
-    summary->first_label = work.label;
-  }
+  wpl_untimed_count(&summary->work, &work);
 }
 
 /* A stretch is named after its first work, which is the one that hangs if any does. */
@@ -183,17 +178,7 @@ void wpl_cuda_untimed_end(WplCudaUntimed *untimed, WplCudaUntimedSummary *summar
 }
 
 void wpl_cuda_untimed_warn(WplWriter *writer, const WplCudaUntimedSummary *summary, uint32_t cupti_version) {
-  if (summary->count == 0)
-    return;
-  const WplLabel *first = wpl_writer_get(writer, WPL_TABLE_LABELS, summary->first_label);
-  g_autofree char *name = wpl_name_shorten(first->name);
-  wpl_writer_warn_n(
-      writer,
-      "%s piece of GPU work, “%s”, has no times. It is shown at its launch, and the GPU does not "
-      "count as idle while it may have run.",
-      "%s pieces of GPU work, beginning with “%s”, have no times. They are shown at their "
-      "launches, and the GPU does not count as idle while they may have run.",
-      summary->count, wpl_format_count(summary->count).text, name);
+  wpl_untimed_warn(&summary->work, writer);
   if (summary->is_cupti_fault && cupti_version >= CUPTI_12_6 && cupti_version < CUPTI_13_1)
     wpl_writer_warn(writer,
                     _("The CUPTI of CUDA 12.6 to 13.0 is known to lose the times of kernels. Install that of "

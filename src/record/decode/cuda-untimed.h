@@ -2,6 +2,7 @@
  * covered with WPL_KIND_UNTIMED for as long as it may have run. */
 #pragma once
 
+#include "code/untimed.h"
 #include "record/decode/cuda-calls.h"
 #include "record/decode/cuda-streams.h"
 
@@ -22,9 +23,7 @@ void wpl_cuda_untimed_cover(WplImage *image, WplId stream, const char *name, Wpl
 
 /* What has been found in all images so far. Starts out zeroed. */
 typedef struct {
-  int64_t count;
-  int64_t first_launched;
-  WplId first_label;
+  WplUntimed work;
   gboolean is_cupti_fault; /* later work on the same stream has times */
 } WplCudaUntimedSummary;
 

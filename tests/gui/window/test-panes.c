@@ -336,6 +336,11 @@ static void test_critical_path(void) {
   g_autofree char *sentence = wpl_path_describe(wpl_model_get_path(model, NULL));
   wpl_assert_contains(sentence, "count_loop_0");
   wpl_gui_expect(summary, sentence);
+  wpl_gui_expect(summary, "this run:");
+  WplRange half = wpl_model_get_run_range(model);
+  half.end -= wpl_range_duration(half) / 2;
+  wpl_model_set_selected_range(model, &half);
+  wpl_gui_expect(summary, "this range:");
 
   wpl_gui_click_label(summary, "Show the critical path");
   g_assert_true(wpl_model_get_path_lit(model));

@@ -1,0 +1,29 @@
+#include "code/untimed.h"
+
+#include "base/units.h"
+#include "code/names.h"
+
+void wpl_untimed_count(WplUntimed *untimed, const WplRecord *work) {
+  if (untimed->count++ == 0 || work->start < untimed->first_launched) {
+    untimed->first_launched = work->start;
+    untimed->first_label = work->label;
+  }
+}
+
+void wpl_untimed_warn(const WplUntimed *untimed, WplWriter *writer) {
+  if (untimed->count == 0)
+    return;
+  const WplLabel *first = wpl_writer_get(writer, WPL_TABLE_LABELS, untimed->first_label);
+  g_autofree char *name = wpl_name_shorten(first->name);
+  wpl_writer_warn_n(
+      writer,
+      "%s piece of GPU work, “%s”, has no times. It is shown at its launch, and the GPU does not "
+      "count as idle while it may have run.",
+      "%s pieces of GPU work, beginning with “%s”, have no times. They are shown at their "
+      "launches, and the GPU does not count as idle while they may have run.",
+      untimed->count, wpl_format_count(untimed->count).text, name);
+}
+
+gboolean wpl_untimed_is_told_by(const WplWarning *warning) {
+  return g_str_has_prefix(warning->message_id, "%s piece of GPU work, “%s”, has no times.");
+}
