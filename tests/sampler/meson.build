@@ -1,6 +1,10 @@
 confine = executable('confine', 'confine.c', override_options: 'b_sanitize=none')
+plugins = []
+foreach n : ['0', '1']
+  plugins += shared_module('plugin-' + n, 'plugin.c', c_args: '-DNUMBER=' + n, override_options: 'b_sanitize=none')
+endforeach
 
-foreach name : ['estimate', 'inference'] + (host_machine.cpu_family() == 'x86_64' ? ['lookahead', 'sampling'] : [])
+foreach name : ['estimate', 'inference'] + (host_machine.cpu_family() == 'x86_64' ? ['lookahead', 'mappings', 'sampling'] : [])
   test(
     name,
     executable(
@@ -10,6 +14,6 @@ foreach name : ['estimate', 'inference'] + (host_machine.cpu_family() == 'x86_64
       dependencies: [recorded_dep, recorder_dep],
     ),
     suite: 'sampler',
-    kwargs: test_defaults + {'depends': [programs, confine]},
+    kwargs: test_defaults + {'depends': [programs, confine, plugins]},
   )
 endforeach

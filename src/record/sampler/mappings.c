@@ -35,6 +35,7 @@ struct WplMappings {
   GArray *list; /* of WplMapping, by address */
   WplModule *vdso;
   int64_t next_update;
+  uint64_t walk; /* counts the stacks */
   gboolean has_users_library;
 };
 
@@ -122,13 +123,13 @@ static void add_line(WplMappings *mappings, char *line, Head *head) {
   gboolean is_code = line[3] == 'x';
   mapping.offset = strtoull(line + 6, &line, 16);
   line += strspn(line, " ");
-  uint64_t inode = strtoull(line + strcspn(line, " "), &line, 10);
-  if (mapping.offset == 0 && inode != 0)
-    *head = (Head){mapping.start, inode};
+  mapping.inode = strtoull(line + strcspn(line, " "), &line, 10);
+  if (mapping.offset == 0 && mapping.inode != 0)
+    *head = (Head){mapping.start, mapping.inode};
   if (!is_code)
     return;
   line += strcspn(line, "/[\n");
-  mapping.head = inode == head->inode && !g_str_has_prefix(line, "/memfd:") ? head->address : 0;
+  mapping.head = mapping.inode == head->inode && !g_str_has_prefix(line, "/memfd:") ? head->address : 0;
   mapping.path = g_strndup(line, strcspn(line, "\n"));
   if (mapping.head != 0 && g_str_has_suffix(mapping.path, DELETED))
     mapping.path[strlen(mapping.path) - strlen(DELETED)] = '\0';
@@ -160,7 +161,8 @@ gboolean wpl_mappings_update(WplMappings *mappings) {
   return TRUE;
 }
 
-void wpl_mappings_update_if_old(WplMappings *mappings) {
+void wpl_mappings_begin_walk(WplMappings *mappings) {
+  mappings->walk++;
   if (wpl_spool_now() > mappings->next_update + OLD_NS)
     wpl_mappings_update(mappings);
 }
@@ -179,20 +181,49 @@ static WplModule *read_vdso(WplMappings *mappings, const WplMapping *mapping) {
   return mappings->vdso;
 }
 
+static uint32_t mapped_build(const WplMappings *mappings, const WplMapping *mapping) {
+  uint8_t head[WPL_MODULE_HEAD_BYTES];
+  gboolean is_read =
+      mapping->head != 0 && wpl_memory_read(mappings->memory, mapping->head, head, sizeof head);
+  return is_read ? wpl_module_build(head) : 0;
+}
+
+/* Where the listed file is still at its path, memory that differs from it is that of another file. */
+static gboolean is_of_another_file(const WplMapping *mapping) {
+  struct stat file;
+  if (mapping->module != NULL || mapping->build == 0 || stat(mapping->path, &file) != 0 ||
+      file.st_ino != mapping->inode)
+    return FALSE;
+  WplModule *listed = wpl_module_open(mapping->path);
+  gboolean differs = listed != NULL && !wpl_module_is_build(listed, mapping->build);
+  wpl_module_free(listed);
+  return differs;
+}
+
 static const WplMapping *opened(WplMappings *mappings, WplMapping *mapping) {
   if (mapping->is_opened)
     return mapping;
   mapping->is_opened = TRUE;
-  uint8_t head[WPL_MODULE_HEAD_BYTES];
-  if (mapping->head != 0 && wpl_memory_read(mappings->memory, mapping->head, head, sizeof head))
-    mapping->build = wpl_module_build(head);
+  mapping->checked_in = mappings->walk;
+  mapping->build = mapped_build(mappings, mapping);
   if (mapping->path[0] == '/')
     mapping->module = cached_module(mappings->cache, mapping->path, mapping->build);
   else if (g_str_equal(mapping->path, "[vdso]"))
     mapping->module = read_vdso(mappings, mapping);
   if (mapping->module != NULL)
     mapping->bias = wpl_module_bias(mapping->module, mapping->start, mapping->offset);
+  mapping->is_gone = mapping->is_users_library && is_of_another_file(mapping);
   return mapping;
+}
+
+static const WplMapping *unless_gone(WplMappings *mappings, WplMapping *mapping) {
+  opened(mappings, mapping);
+  if (mapping->is_users_library && !mapping->is_gone && mapping->checked_in != mappings->walk) {
+    uint32_t build = mapped_build(mappings, mapping);
+    mapping->is_gone = build != 0 && build != mapping->build;
+    mapping->checked_in = mappings->walk;
+  }
+  return mapping->is_gone ? NULL : mapping;
 }
 
 const WplMapping *wpl_mappings_find(WplMappings *mappings, uint64_t address) {
@@ -204,7 +235,7 @@ const WplMapping *wpl_mappings_find(WplMappings *mappings, uint64_t address) {
     else if (address >= mapping->end)
       low = middle + 1;
     else
-      return opened(mappings, mapping);
+      return unless_gone(mappings, mapping);
   }
   return NULL;
 }

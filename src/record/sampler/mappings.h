@@ -5,7 +5,7 @@
 #include "record/sampler/module.h"
 
 typedef struct {
-  uint64_t start, end, offset;
+  uint64_t start, end, offset, inode;
   char *path;    /* "" for generated code */
   uint64_t head; /* where the file's first page is mapped; 0 if unknown */
   /* These three are set when the mapping is handed out. */
@@ -14,6 +14,8 @@ typedef struct {
   uint64_t bias;
   gboolean is_opened;
   gboolean is_users_library;
+  gboolean is_gone;    /* another library has taken its place since it was listed */
+  uint64_t checked_in; /* the walk that last made sure of that */
 } WplMapping;
 
 /* Opens each file once for all processes. */
@@ -30,8 +32,9 @@ void wpl_mappings_free(WplMappings *mappings);
 /* Reads the list again, unless that was done too lately for what it costs. Returns whether it did. Mappings
  * that were handed out are then gone. */
 gboolean wpl_mappings_update(WplMappings *mappings);
-/* The same, if the list is old enough for a library to have been replaced by another. */
-void wpl_mappings_update_if_old(WplMappings *mappings);
+/* Call before each stack. A library may have been replaced by another, so the user's own are checked anew
+ * when they are next found, and a list that is old is read again. */
+void wpl_mappings_begin_walk(WplMappings *mappings);
 
 /* Whether a shared library of the user's own is loaded, as an extension of Python may be. */
 gboolean wpl_mappings_have_users_library(const WplMappings *mappings);

@@ -127,7 +127,7 @@ void wpl_unwind(WplMappings *mappings, WplMemory *memory, const WplThreadSnapsho
   size_t n_sure = 0;
   size_t n_to_users = 0;
   wpl_memory_forget(memory);
-  wpl_mappings_update_if_old(mappings);
+  wpl_mappings_begin_walk(mappings);
   Step step = STEP_TAKEN;
   for (int depth = 0; step == STEP_TAKEN && depth < WPL_SAMPLER_MAX_FRAMES; depth++) {
     uint64_t pc = walk.pc - walk.is_return_address;

@@ -1,0 +1,6 @@
+/* Built twice, into libraries that differ and take the same room. */
+int run(void);
+
+int run(void) {
+  return NUMBER;
+}
