@@ -1,19 +1,21 @@
 #include "code/untimed.h"
 
+#include "base/compare.h"
 #include "base/units.h"
 #include "code/names.h"
 
+/* All that was launched before a kept stretch lies at its start, so there only the ids tell the order. */
 void wpl_untimed_count(WplUntimed *untimed, const WplRecord *work) {
-  if (untimed->count++ == 0 || work->start < untimed->first_launched) {
-    untimed->first_launched = work->start;
-    untimed->first_label = work->label;
-  }
+  const WplRecord *first = &untimed->first;
+  int order = WPL_COMPARE(work->start, first->start) ?: WPL_COMPARE(work->correlation, first->correlation);
+  if (untimed->count++ == 0 || order < 0)
+    untimed->first = *work;
 }
 
 void wpl_untimed_warn(const WplUntimed *untimed, WplWriter *writer) {
   if (untimed->count == 0)
     return;
-  const WplLabel *first = wpl_writer_get(writer, WPL_TABLE_LABELS, untimed->first_label);
+  const WplLabel *first = wpl_writer_get(writer, WPL_TABLE_LABELS, untimed->first.label);
   g_autofree char *name = wpl_name_shorten(first->name);
   wpl_writer_warn_n(
       writer,

@@ -7,8 +7,7 @@
 /* Starts out zeroed. */
 typedef struct {
   int64_t count;
-  int64_t first_launched;
-  WplId first_label;
+  WplRecord first; /* to be launched */
 } WplUntimed;
 
 /* `work` lies at its launch. */

@@ -25,7 +25,7 @@ test(
 )
 test(
   'keep-last',
-  executable('test-keep-last', 'test-keep-last.c', dependencies: recorded_dep),
+  executable('test-keep-last', 'test-keep-last.c', dependencies: [recorded_dep, code_dep]),
   suite: 'record',
   kwargs: test_defaults + {'depends': [warpline, probe, timer, subjects, long_subject]},
 )

@@ -1,6 +1,8 @@
 /* record --keep-last. */
 #include "collector/recorded.h"
 
+#include "code/untimed.h"
+
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -118,6 +120,14 @@ static void test_hang(void) {
   g_assert_cmpint(wpl_only_event(run.session, WPL_KIND_CALL_WAIT, "cudaDeviceSynchronize").start, ==, 0);
 }
 
+static void test_first_of_launches_at_one_time(void) {
+  static const uint64_t correlations[] = {8, 6, 16};
+  WplUntimed untimed = {0};
+  for (size_t i = 0; i < G_N_ELEMENTS(correlations); i++)
+    wpl_untimed_count(&untimed, &(WplRecord){1, 1, .correlation = correlations[i]});
+  g_assert_cmpuint(untimed.first.correlation, ==, 6);
+}
+
 static void test_names(void) {
   g_auto(WplRecorded) run = RECORD("--keep-last", STRETCH, SUBJECT, "names");
   g_assert_cmpuint(count_ranges(run.session, "*"), ==, 1);
@@ -148,6 +158,7 @@ int main(int argc, char **argv) {
       {"/keep-last/interim", test_interim},     {"/keep-last/hang", test_hang},
       {"/keep-last/names", test_names},         {"/keep-last/short-program", test_short_program_is_whole},
       {"/keep-last/refusals", test_refusals},   {NULL}};
+  g_test_add_func("/keep-last/first-of-launches-at-one-time", test_first_of_launches_at_one_time);
   wpl_add_tests(tests, WPL_WITHOUT_TOOLKIT);
   return g_test_run();
 }
